@@ -1,0 +1,36 @@
+"""Spread a matrix's columns over threads."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from numbers import Integral
+from typing import TypeVar
+
+from joblib import effective_n_jobs
+
+Result = TypeVar("Result")
+
+
+def map_column_ranges(
+    work: Callable[[int, int], Result],
+    shape: tuple[int, int],
+    *,
+    n_jobs: int | None = None,
+    cells: int = 2**17,
+) -> list[Result]:
+    """Call ``work(start, stop)`` on column ranges of about `cells` values each.
+
+    The ranges do not depend on `n_jobs`, so neither does the result. `n_jobs` means
+    what it does in joblib, but the pool is a plain one: joblib polls for results
+    every 10 ms, which is longer than a whole fit.
+    """
+    if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
+        raise ValueError(f"n_jobs must be None or a non-zero integer; got {n_jobs!r}.")
+    n_rows, n_columns = shape
+    width = max(16, cells // n_rows // 16 * 16)
+    starts = range(0, n_columns, width)
+    stops = [min(start + width, n_columns) for start in starts]
+    n_threads = 1 if n_jobs is None or len(starts) == 1 else effective_n_jobs(n_jobs)
+    if n_threads == 1:
+        return list(map(work, starts, stops))
+    with ThreadPoolExecutor(n_threads) as pool:
+        return list(pool.map(work, starts, stops))
