@@ -1,0 +1,88 @@
+"""Running any two-class classifier and measuring its predictions."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import clone
+
+from ..roc._delong import placements
+
+
+def parameters_named(estimator: Any, name: str) -> dict[str, Any]:
+    """Return the parameters called `name`, nested ones included, by their paths."""
+    parameters = estimator.get_params().items()
+    return {path: v for path, v in parameters if path.rpartition("__")[2] == name}
+
+
+def declared_pos_label(pos_label: object, *estimators: Any) -> object:
+    """Return `pos_label` or, failing that, the one that the estimators agree on."""
+    if pos_label is not None:
+        return pos_label
+    declared = {
+        label
+        for estimator in estimators
+        for label in parameters_named(estimator, "pos_label").values()
+    } - {None}
+    return declared.pop() if len(declared) == 1 else None
+
+
+def clone_with_defaults(estimator: Any, **defaults: object) -> Any:
+    """Clone `estimator` and fill in those of the named parameters that are None."""
+    unset = {
+        path: default
+        for name, default in defaults.items()
+        for path, value in parameters_named(estimator, name).items()
+        if value is None
+    }
+    return clone(estimator).set_params(**unset)
+
+
+def predict_cases(
+    classifier: Any, X: Any, case: object
+) -> tuple[NDArray[np.bool_], NDArray[np.float64]]:
+    """Return which samples are called cases, and a score that is higher in cases."""
+    called = np.ravel(classifier.predict(X)) == case
+    if hasattr(classifier, "decision_function"):
+        score = np.ravel(classifier.decision_function(X))
+        return called, score if classifier.classes_[1] == case else -score
+    if hasattr(classifier, "predict_proba"):
+        column = list(classifier.classes_).index(case)
+        return called, classifier.predict_proba(X)[:, column]
+    return called, called.astype(np.float64)
+
+
+def count_correct(
+    is_case: NDArray[np.bool_], called: NDArray[np.bool_]
+) -> dict[str, tuple[int, int]]:
+    """Return the numerator and denominator of accuracy, sensitivity and specificity."""
+    correct = called == is_case
+    subsets = {
+        "accuracy": correct,
+        "sensitivity": correct[is_case],
+        "specificity": correct[~is_case],
+    }
+    return {name: (int(hits.sum()), len(hits)) for name, hits in subsets.items()}
+
+
+def measure(
+    is_case: NDArray[np.bool_],
+    called: NDArray[np.bool_],
+    score: NDArray[np.float64],
+    specificity: float,
+) -> dict[str, float]:
+    """Return the metrics of one set of predictions, by name."""
+    if np.isnan(score).any():
+        raise ValueError(
+            "The estimator gave NaN scores, so no AUC can be computed. Check that it "
+            "copes with missing values and with features that are constant."
+        )
+    controls = np.sort(score[~is_case])
+    # The tolerance keeps 0.55 * 100 = 55.00000000000001 from rounding up to 56.
+    threshold = controls[max(math.ceil(specificity * len(controls) - 1e-9), 1) - 1]
+    return {
+        **{name: k / n for name, (k, n) in count_correct(is_case, called).items()},
+        "auc": float(placements(score, is_case)[1].mean()),
+        "sensitivity_at_specificity": float(np.mean(score[is_case] > threshold)),
+    }

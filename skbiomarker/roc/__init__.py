@@ -1,0 +1,1 @@
+"""ROC analysis of one continuous marker."""
