@@ -164,7 +164,7 @@ def test_empty_folds_are_counted_at_chance(data, mode):
 
 def test_some_empty_folds_lower_the_performance(data):
     with pytest.warns(EmptySelectionWarning):
-        result = validate(*data, SelectFdr(alpha=1e-5), n_repeats=3)
+        result = validate(*data, SelectFdr(alpha=1e-3), n_repeats=3)
     assert 0 < result.n_empty_folds < result.n_folds
     assert 0.5 < result.auc < validate(*data, SelectKBest(k=1), n_repeats=3).auc
 
