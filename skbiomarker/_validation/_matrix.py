@@ -28,19 +28,24 @@ class Matrix:
     shape: tuple[int, int]
     read: Callable[[int, int], Any]
     columns: Any = None
+    is_sparse: bool = False
 
     def dense(self, start: int, stop: int) -> NDArray[np.float64]:
         """Return a finite-or-NaN, C-ordered float64 copy of some columns."""
         block = self.read(start, stop)
-        block = block.toarray() if sparse.issparse(block) else block
+        block = block.toarray() if self.is_sparse else block
         block = np.array(block, dtype=np.float64, order="C")
         if (infinite := np.isinf(block)).any():
             self.reject_infinity(start + int(infinite.any(axis=0).argmax()))
         return block
 
+    def name(self, column: int) -> Any:
+        """Return what the user calls a column."""
+        return int(column) if self.columns is None else self.columns[int(column)]
+
     def reject_infinity(self, column: int) -> NoReturn:
         """Raise the error for an infinite value in `column`."""
-        name = column if self.columns is None else self.columns[column]
+        name = self.name(column)
         raise ValueError(
             f"X contains infinity in column {name!r}, as the log of 0 would give. "
             "Add an offset before taking logs, or use NaN for missing values."
@@ -152,4 +157,4 @@ def _from_sparse(X: Any) -> Matrix:
         block.sum_duplicates()
         return block
 
-    return Matrix(X.shape, read)
+    return Matrix(X.shape, read, is_sparse=True)

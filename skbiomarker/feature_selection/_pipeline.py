@@ -1,0 +1,101 @@
+"""Treating any selector, or a pipeline that holds one, alike."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.pipeline import Pipeline
+
+from .._validation import check_labels
+
+
+def _steps(estimator: Any) -> list[Any]:
+    estimator = getattr(estimator, "best_estimator_", estimator)
+    if isinstance(estimator, Pipeline):
+        return [inner for _, step in estimator.steps for inner in _steps(step)]
+    return [] if estimator in (None, "passthrough") else [estimator]
+
+
+def trace_last(
+    fitted: Any, n_features: int, attribute: str = "get_support"
+) -> tuple[Any, NDArray[np.intp]]:
+    """Return the last step with `attribute`, and the input columns that reach it."""
+    steps = _steps(fitted)
+    while steps and not hasattr(steps[-1], attribute):
+        steps.pop()
+    if not steps:
+        raise ValueError(
+            f"{type(fitted).__name__} has no {attribute} after fit. Give a feature "
+            "selector that has, or a pipeline that holds one."
+        )
+    columns = np.arange(n_features)
+    for step, following in zip(steps, steps[1:], strict=False):
+        columns = columns[_kept_by(step, len(columns))]
+        if getattr(following, "n_features_in_", len(columns)) != len(columns):
+            raise _untraceable(step)
+    return steps[-1], columns
+
+
+def _kept_by(step: Any, n_inputs: int) -> NDArray[np.intp]:
+    if hasattr(step, "get_support"):
+        return np.flatnonzero(step.get_support())
+    if not hasattr(step, "get_feature_names_out"):
+        return np.arange(n_inputs)
+    names = getattr(step, "feature_names_in_", [f"x{j}" for j in range(n_inputs)])
+    kept = step.get_feature_names_out(names)
+    if np.array_equal(kept, names):
+        return np.arange(n_inputs)
+    if getattr(step, "verbose_feature_names_out", False):  # a ColumnTransformer
+        kept = [name.partition("__")[2] for name in kept]
+    positions = pd.Index(names).get_indexer(kept)
+    if (positions < 0).any():
+        raise _untraceable(step)
+    return positions
+
+
+def _untraceable(step: Any) -> ValueError:
+    return ValueError(
+        f"The output of {type(step).__name__} cannot be traced back to the columns of "
+        "X, so the selection names no features. Move that step after the selector."
+    )
+
+
+def selected_mask(fitted: Any, n_features: int) -> NDArray[np.bool_]:
+    """Return which columns of its input a fitted selector or pipeline selects."""
+    selector, columns = trace_last(fitted, n_features)
+    mask = np.zeros(n_features, dtype=bool)
+    mask[columns[selector.get_support()]] = True
+    return mask
+
+
+def declared(estimator: Any, name: str) -> set[Any]:
+    """Return the values given to `name` anywhere in an estimator, except None.
+
+    That includes the keywords of a score function, as in
+    ``SelectKBest(partial(auc_test, pos_label="case"))``.
+    """
+    values = set()
+    for path, value in estimator.get_params().items():
+        if path.rpartition("__")[2] == name:
+            values.add(value)
+        values.add(getattr(value, "keywords", {}).get(name))
+    return values - {None}
+
+
+def check_shared_labels(
+    y: Any, pos_label: object, *estimators: Any
+) -> tuple[NDArray[np.bool_], Any]:
+    """Run `check_labels` with the label that the caller or the estimators name."""
+    named = {pos_label}.union(*(declared(e, "pos_label") for e in estimators)) - {None}
+    if len(named) > 1:
+        raise ValueError(
+            f"pos_label is set to both {' and '.join(sorted(map(repr, named)))}. Set it "
+            "once, to the label of the cases."
+        )
+    return check_labels(y, named.pop() if named else None)
+
+
+def labels_for(estimator: Any, y: Any, is_case: NDArray[np.bool_]) -> NDArray[Any]:
+    """Return `y` for an estimator that names the cases, and 0 and 1 for any other."""
+    return np.ravel(y) if declared(estimator, "pos_label") else is_case.astype(int)

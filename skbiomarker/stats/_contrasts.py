@@ -1,0 +1,118 @@
+"""The difference between cases and controls, with its standard errors."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._moments import Moments, block_moments
+from ._regression import LabelFit, fit_label
+from ._study import Block, Study, dense_block
+
+Vector = NDArray[np.float64]
+
+
+class Contrast(NamedTuple):
+    """Per feature; the t statistic is ``estimate / (sd * factor)`` on `df` df.
+
+    `estimate` and `sd` are both 0 for a constant feature, and NaN if a group is empty.
+    """
+
+    counts: NDArray[np.int64]
+    effect: Vector
+    estimate: Vector
+    sd: Vector
+    factor: Vector
+    df: NDArray
+
+
+def pooled_contrast(study: Study) -> Contrast:
+    """Fit the linear model with one error variance."""
+    if not study.is_adjusted:
+        counts, effect, norms = study.map_blocks(lambda b: block_moments(study, b))
+        df = counts.sum(axis=0) - 2
+        with np.errstate(divide="ignore", invalid="ignore"):
+            sd, factor = (
+                np.hypot(*norms) / np.sqrt(df),
+                np.sqrt((1 / counts).sum(axis=0)),
+            )
+        return Contrast(counts, effect, effect, sd, factor, df)
+
+    def work(block: Block) -> Contrast:
+        counts = block_moments(study, block, spread=False).counts
+        fit = fit_label(study, block.values)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            sd = np.sqrt(np.vecdot(fit.errors, fit.errors) / fit.df)
+            inflation = (
+                _spread_inflation(fit, study.strata) if study.is_stratified else 1
+            )
+        factor = np.sqrt(inflation / fit.information)
+        sd *= fit.without_label.scale
+        return Contrast(counts, fit.effect, fit.effect, sd, factor, fit.df)
+
+    return Contrast(*study.map_blocks(work))
+
+
+def _spread_inflation(fit: LabelFit, strata: NDArray[np.int64]) -> Vector:
+    """Return by how much one error variance understates the contrast's, else 1.
+
+    That happens when the strata that weigh most in the contrast are the noisiest. The
+    model's answer stands unless the excess is beyond chance.
+    """
+    order = np.argsort(strata, kind="stable")
+    starts = np.flatnonzero(np.diff(strata[order], prepend=-1))
+    room = np.where(fit.leverage > 0, 1 - fit.leverage, 0)
+    weight, squares, df = (
+        np.add.reduceat(values[:, order], starts, axis=1)
+        for values in (fit.label**2, fit.errors**2, room)
+    )
+    df = np.maximum(df, 1e-9)
+    weight /= fit.information[:, None]
+    ratio = (weight * squares / df).sum(axis=1) / (squares.sum(axis=1) / fit.df)
+    error = np.sqrt(2 * ((weight - df / fit.df[:, None]) ** 2 / df).sum(axis=1))
+    return np.where(ratio > 1 + 4 * error, ratio, 1.0)
+
+
+def welch_contrast(study: Study) -> Contrast:
+    """Give each group its own error variance."""
+    if not study.is_adjusted:
+        moments = Moments(*study.map_blocks(lambda b: block_moments(study, b)))
+        return _welch(moments, moments.effect)
+
+    def work(block: Block) -> Contrast:
+        counts = block_moments(study, block, spread=False).counts
+        fit = fit_label(study, block.values)
+        if study.is_stratified:
+            return _blocked_welch(fit, counts, study.n_cases)
+        residuals = dense_block(fit.without_label.values, block.split)
+        return _welch(block_moments(study, residuals), fit.effect)
+
+    return Contrast(*study.map_blocks(work))
+
+
+def _satterthwaite(errors: Vector, df: Vector) -> tuple[Vector, Vector, Vector]:
+    """Combine two standard errors into the last three fields of a `Contrast`."""
+    total = np.hypot(*errors)
+    return total, np.ones_like(total), 1 / ((errors / total) ** 4 / df).sum(axis=0)
+
+
+def _welch(moments: Moments, effect: Vector) -> Contrast:
+    counts = moments.counts
+    with np.errstate(divide="ignore", invalid="ignore"):
+        errors = moments.norms / np.sqrt(counts * (counts - 1))
+        estimate = np.where(np.isnan(effect), np.nan, moments.effect)
+        return Contrast(counts, effect, estimate, *_satterthwaite(errors, counts - 1.0))
+
+
+def _blocked_welch(fit: LabelFit, counts: NDArray[np.int64], split: int) -> Contrast:
+    """Use the HC2 sandwich: Welch's t for one stratum, and the paired t for pairs."""
+    weight, room = fit.label**2, np.maximum(1 - fit.leverage, 1e-12)
+    variance, total, squares = (
+        np.add.reduceat(values, [0, split], axis=1).T
+        for values in (weight * fit.errors**2 / room, weight, weight**2 / room)
+    )
+    with np.errstate(divide="ignore", invalid="ignore"):
+        errors = np.sqrt(variance) / fit.information
+        errors[:, (counts.min(axis=0) < 2) | (fit.df < 1)] = np.nan
+        rest = _satterthwaite(errors, total**2 / squares)
+    return Contrast(counts, fit.effect, fit.coefficient, *rest)

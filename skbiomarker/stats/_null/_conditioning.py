@@ -1,0 +1,237 @@
+"""The tail of a sum of k scores drawn without replacement, however lumpy.
+
+Where a smooth approximation cannot be trusted (mostly zeros, few levels, the edge of
+the support), condition on how many samples the most telling block supplies, and treat
+what remains in the same way.
+"""
+
+import math
+
+import numpy as np
+
+from ..._jit import kernel, summing_kernel
+from ._hypergeometric import Table, at_least, log_choose, log_pmf
+from ._saddlepoint import (
+    Vector,
+    edgeworth_tail,
+    is_nearly_normal,
+    lumpiness,
+    saddlepoint_tail,
+    standard_moments,
+)
+
+_TOLERANCE = 0.04  # relative error of each smooth piece
+_SLACK = 0.001  # further error of a piece, as a share of the whole tail
+_MAX_PIECES = 50_000
+_BEYOND_INTEREST = 1e-14
+
+
+@kernel
+def sum_tail(
+    score: Vector,
+    size: Vector,
+    k: int,
+    threshold: float,
+    lattice: float,
+    log_factorial: Table,
+) -> float:
+    """Return P(sum >= threshold), with ``size[b]`` samples of score ``score[b]``.
+
+    Scores fall strictly with b, and are multiples of `lattice` unless that is 0. The
+    threshold has been lowered by more than any rounding error.
+    """
+    n_blocks = len(score)
+    work = np.empty((5, n_blocks))
+    kept_score, kept_size, centred, weight, left = (
+        work[0],
+        work[1],
+        work[2],
+        work[3],
+        work[4],
+    )
+    for b in range(n_blocks):
+        left[b] = size[b]
+    # One level per block conditioned on: the block, the draws from it, and the
+    # samples, draws, threshold and chance before it.
+    counts, reals = np.empty((n_blocks, 4), np.int64), np.empty((n_blocks, 2))
+    depth, chance, tail, slack = 0, 1.0, 0.0, 0.0
+    for piece in range(2**62):
+        kept = n = 0
+        for b in range(n_blocks):
+            kept_score[kept], kept_size[kept] = score[b], left[b]
+            kept += left[b] > 0
+            n += int(left[b])
+        estimate, split = _piece(
+            kept_score[:kept],
+            kept_size[:kept],
+            n,
+            k,
+            threshold,
+            lattice,
+            slack / chance if piece < _MAX_PIECES else 1.0,
+            log_factorial,
+            centred[:kept],
+            weight[:kept],
+        )
+        if piece == 0:
+            slack = _SLACK * estimate
+        if split < 0 or (piece == 0 and estimate < _BEYOND_INTEREST):
+            tail += chance * estimate
+        else:
+            block = 0
+            while score[block] != kept_score[split]:
+                block += 1
+            counts[depth, 0] = block
+            counts[depth, 1] = max(0, k - n + int(size[block])) - 1
+            counts[depth, 2], counts[depth, 3] = n, k
+            reals[depth, 0], reals[depth, 1] = threshold, chance
+            left[block] = 0
+            depth += 1
+        while depth:
+            level = depth - 1
+            counts[level, 1] += 1
+            block, drawn = counts[level, 0], counts[level, 1]
+            n, k, members = counts[level, 2], counts[level, 3], int(size[block])
+            if drawn > min(k, members):
+                left[block] = size[block]
+                depth -= 1
+                continue
+            chance = reals[level, 1] * math.exp(
+                log_pmf(drawn, k, members, n, log_factorial)
+            )
+            if chance > 0.01 * slack:
+                k, threshold = k - drawn, reals[level, 0] - drawn * score[block]
+                break
+        if not depth:
+            break
+    return min(1.0, tail)
+
+
+@kernel
+def _exact_piece(
+    score: Vector, size: Vector, n: int, k: int, threshold: float, log_factorial: Table
+) -> tuple[float, float]:
+    """Return the tail if it has a closed form, else NaN; and the largest sum."""
+    last = len(score) - 1
+    smallest = largest = 0.0
+    b, needed = last, float(k)
+    while needed > size[b]:
+        smallest += size[b] * score[b]
+        needed -= size[b]
+        b -= 1
+    smallest += needed * score[b]
+    b, needed = 0, float(k)
+    while needed > size[b]:
+        largest += size[b] * score[b]
+        needed -= size[b]
+        b += 1
+    largest += needed * score[b]
+    if threshold <= smallest or threshold > largest:
+        return (1.0 if threshold <= smallest else 0.0), largest
+    if last == 1:
+        hits = math.ceil((threshold - k * score[1]) / (score[0] - score[1]))
+        return at_least(hits, k, int(size[0]), n, log_factorial), largest
+    if k == 1 or k == n - 1:
+        ways = 0.0
+        for b in range(last + 1):
+            total = score[b] if k == 1 else largest + score[last] - score[b]
+            ways += size[b] * (total >= threshold)
+        return ways / n, largest
+    least_loss = score[b] - score[b + 1] if b < last else np.inf
+    if b and needed < size[b]:
+        least_loss = min(least_loss, score[b - 1] - score[b])
+    if threshold > largest - least_loss:  # only the largest sum reaches it
+        ways = log_choose(int(size[b]), int(needed), log_factorial)
+        return math.exp(ways - log_choose(n, k, log_factorial)), largest
+    return np.nan, largest
+
+
+@summing_kernel
+def _power_sums(
+    score: Vector, weight: Vector, centred: Vector
+) -> tuple[float, float, float, float, float]:
+    """Return the total weight, the mean, and the central sums of powers 2 to 4."""
+    total = mean = squares = cubes = fourths = 0.0
+    for b in range(len(score)):
+        total += weight[b]
+        mean += weight[b] * score[b]
+    mean /= total
+    for b in range(len(score)):
+        centred[b] = deviation = score[b] - mean
+        term = weight[b] * deviation * deviation
+        squares += term
+        cubes += term * deviation
+        fourths += term * deviation * deviation
+    return total, mean, squares, cubes, fourths
+
+
+@kernel
+def _piece(
+    score: Vector,
+    size: Vector,
+    n: int,
+    k: int,
+    threshold: float,
+    lattice: float,
+    slack: float,
+    log_factorial: Table,
+    centred: Vector,
+    weight: Vector,
+) -> tuple[float, int]:
+    """Return an estimate of the tail, and the block to condition on or -1."""
+    tail, largest = _exact_piece(score, size, n, k, threshold, log_factorial)
+    if not math.isnan(tail):
+        return tail, -1
+    span, unevenness = 0.0, 0
+    for b in range(1, len(score)):
+        unevenness += (score[b - 1] - score[b] != score[0] - score[1]) | (size[b] != 1)
+    is_ladder = unevenness == 0 and size[0] == 1
+    if lattice:
+        steps = 0
+        for b in range(1, 2 if is_ladder else len(score)):
+            steps = math.gcd(steps, round((score[b - 1] - score[b]) / lattice))
+            if steps == 1:
+                break
+        span = steps * lattice
+        threshold = largest - (math.floor((largest - threshold) / span) + 0.5) * span
+    _, mean, squares, cubes, fourths = _power_sums(score, size, centred)
+    sd, skewness, kurtosis = standard_moments(n, k, squares, cubes, fourths)
+    total = threshold - k * mean
+    z = total / sd
+    # Bernstein's inequality settles pieces that are all but impossible or certain.
+    reach = max(centred[0], -centred[-1]) * abs(total) / 3
+    if math.exp(-(total**2) / (2 * (min(k, n - k) * squares / n + reach))) < slack / 10:
+        return (1.0 if z < 0 else 0.0), -1
+    # The cheap series serves the body, and covers the saddlepoint's pole at the mean.
+    is_regular = is_nearly_normal(skewness, kurtosis)
+    far = min(1.0, max(0.0, 2 * (z - 1.5))) if is_regular else 1.0 * (abs(z) > 0.02)
+    tail, tilt = 0.0, 0.0
+    if far:
+        tail, tilt = saddlepoint_tail(centred, size, n, k, total, span, weight)
+    else:
+        for b in range(len(score)):
+            weight[b] = size[b] * (k * (n - k) / n**2)
+    if far < 1:
+        tail = far * tail + (1 - far) * edgeworth_tail(z, skewness, kurtosis)
+    if tail <= slack / 3:
+        return tail, -1
+
+    freedom, _, variance, _, fourths = _power_sums(score, weight, centred)
+    sd = math.sqrt(variance)
+    hazard = max(0.0, tilt, z / sd * (not far)) + 0.8 / sd
+    tolerance = _TOLERANCE + slack / tail
+    error = 0.1 / freedom**2 + 0.03 * (fourths / variance**2 - 1 / freedom) ** 2
+    if tail > 0.5:
+        error, hazard = error * (1 - tail) / tail, hazard * min(1.0, 3 * (1 - tail))
+    if error < tolerance and not (is_ladder and span):
+        error += lumpiness(
+            centred, weight, freedom, sd, hazard, span, tolerance - error / 2
+        )
+    if error < tolerance:
+        return tail, -1
+    split, most = 0, 0.0
+    for b in range(len(score)):
+        explained = weight[b] * centred[b] ** 2 / max(freedom - weight[b], 1e-300)
+        if explained > most:
+            split, most = b, explained
+    return (tail if tail > 0 else _BEYOND_INTEREST), split

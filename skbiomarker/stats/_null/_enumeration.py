@@ -1,0 +1,107 @@
+"""The exact tail of a sum of k scores out of a few, by meeting in the middle."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._jit import kernel
+from ._saddlepoint import Vector
+
+
+def enumerated_tails(items: Vector, k: int, thresholds: Vector) -> Vector:
+    """Return P(sum of k of the `items` >= threshold), for each threshold.
+
+    The subset sums of one part are indexed, and looked up once per threshold and sum
+    of the other. The more thresholds, the larger the indexed part.
+    """
+    n = len(items)
+    indexed = min(n, 20, (n + len(thresholds).bit_length()) // 2)
+    tolerance = 1e-14 * n * max(items[0], -items[-1])
+    first = _subset_sums(items[:indexed], k, tolerance)
+    second = _subset_sums(items[indexed:], k, tolerance)
+    return _count_pairs(*first, *second, thresholds) / math.comb(n, k)
+
+
+@kernel
+def _subset_sums(
+    items: Vector, most: int, tolerance: float
+) -> tuple[Vector, Vector, NDArray[np.int64]]:
+    """List the distinct sums of c items, rising, at ``starts[c]:starts[c + 1]``."""
+    room = 2 ** len(items)
+    sums, ways, new_sums, new_ways = (
+        np.empty(room),
+        np.empty(room),
+        np.empty(room),
+        np.empty(room),
+    )
+    starts, new_starts = np.ones(most + 2, np.int64), np.ones(most + 2, np.int64)
+    sums[0], ways[0], starts[0], new_starts[0] = 0.0, 1.0, 0, 0
+    for item in items:
+        at = 0
+        for count in range(most + 1):
+            without, without_end = starts[count], starts[count + 1]
+            within, within_end = starts[max(count - 1, 0)], starts[count]
+            previous = -np.inf
+            while without < without_end or within < within_end:
+                if within == within_end or (
+                    without < without_end and sums[without] < sums[within] + item
+                ):
+                    value, number = sums[without], ways[without]
+                    without += 1
+                else:
+                    value, number = sums[within] + item, ways[within]
+                    within += 1
+                if value - previous <= tolerance:
+                    new_ways[at - 1] += number
+                else:
+                    new_sums[at], new_ways[at], previous = value, number, value
+                    at += 1
+            new_starts[count + 1] = at
+        sums, new_sums, ways, new_ways = new_sums, sums, new_ways, ways
+        starts, new_starts = new_starts, starts
+    return sums, ways, starts
+
+
+@kernel
+def _count_pairs(
+    sums: Vector,
+    ways: Vector,
+    starts: NDArray[np.int64],
+    other_sums: Vector,
+    other_ways: Vector,
+    other_starts: NDArray[np.int64],
+    thresholds: Vector,
+) -> Vector:
+    k = len(starts) - 2
+    counts = np.zeros(len(thresholds))
+    bucket_starts = np.empty(starts[-1] + 2, np.int64)
+    for count in range(k + 1):
+        first, last = starts[count], starts[count + 1] - 1
+        others = range(other_starts[k - count], other_starts[k - count + 1])
+        if last < first or not len(others):
+            continue
+        for at in range(last - 1, first - 1, -1):
+            ways[at] += ways[at + 1]
+        low, high = sums[first], sums[last]
+        scale = (last - first) / (high - low) if high > low else 0.0
+        bucket = 0
+        for at in range(first, last + 1):
+            while bucket <= int((sums[at] - low) * scale):
+                bucket_starts[bucket] = at
+                bucket += 1
+        bucket_starts[bucket] = last
+        for other in others:
+            for i in range(len(thresholds)):
+                needed = max(low, thresholds[i] - other_sums[other])
+                if needed > high:
+                    continue
+                bucket = int((needed - low) * scale)
+                at, stop = bucket_starts[bucket], bucket_starts[bucket + 1]
+                while at < stop:
+                    middle = (at + stop) // 2
+                    at, stop = (
+                        (middle + 1, stop) if sums[middle] < needed else (at, middle)
+                    )
+                counts[i] += ways[at] * other_ways[other]
+    return counts

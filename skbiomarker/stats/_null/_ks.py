@@ -1,0 +1,103 @@
+"""The one-sided Kolmogorov-Smirnov distance times n0 n1: exact, ties or not."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._jit import kernel
+from .._ranking import block_end
+
+# Paths this rare and this far behind carry a still smaller share of the tail.
+_NEGLIGIBLE = 1e-10
+
+
+@kernel
+def largest_lead(
+    ends: NDArray,
+    n_blocks: NDArray,
+    n_cases: NDArray,
+    n_controls: NDArray,
+    cases: NDArray,
+) -> NDArray[np.float64]:
+    """Return the observed statistic of each feature."""
+    observed = np.empty(len(ends))
+    for j in range(len(ends)):
+        n1, n, lead = n_cases[j], n_cases[j] + n_controls[j], 0
+        for b in range(n_blocks[j] + 1):
+            lead = max(lead, cases[j, b] * n - ends[j, b] * n1)
+        observed[j] = lead
+    return observed
+
+
+@kernel
+def ks_tails(
+    ends: NDArray,
+    n_blocks: NDArray,
+    n_cases: NDArray,
+    n_controls: NDArray,
+    rows: NDArray,
+    thresholds: NDArray,
+) -> NDArray[np.float64]:
+    """Walk the lattice of (samples, cases) passed, absorbing paths that lead enough."""
+    tails = np.empty(len(rows))
+    longest = 0
+    for j in rows:
+        longest = max(longest, n_cases[j] + n_controls[j])
+    is_end = np.empty(longest + 1, np.bool_)
+    paths = np.empty(2 * (longest + 20))
+    for i, j in enumerate(rows):
+        n, lead = n_cases[j] + n_controls[j], math.ceil(thresholds[i] - 1e-7)
+        last = n_blocks[j] + n - ends[j, n_blocks[j]]
+        first_size = block_end(ends[j], n_blocks[j], 1)
+        last_size = n - block_end(ends[j], n_blocks[j], last - 1)
+        # The last block need not be walked. Reversing the order and swapping the
+        # groups keeps the statistic, so let that be the larger of the outer two.
+        reverse = first_size > last_size
+        for passed in range(n + 1):
+            is_end[passed] = last == n
+        for b in range(0 if last == n else last):
+            end = block_end(ends[j], n_blocks[j], b)
+            is_end[n - end if reverse else end] = True
+        n1 = n_controls[j] if reverse else n_cases[j]
+        steps = n - max(first_size, last_size)
+        tails[i] = _absorbed(is_end, steps, n1, n, lead, paths) if lead > 0 else 1.0
+    return tails
+
+
+@kernel
+def _absorbed(
+    is_end: NDArray, steps: int, n1: int, n: int, lead: int, paths: NDArray
+) -> float:
+    # paths[now + a] is the chance of a cases so far, for a from low to high.
+    now, after = 1, len(paths) // 2 + 1
+    paths[now] = 1.0
+    low = high = 0
+    absorbed = 0.0
+    for passed in range(steps):
+        paths[now + low - 1] = paths[now + high + 1] = 0.0
+        high = min(high + 1, n1)
+        per_sample = 1 / (n - passed)
+        cases_left, controls_left = n1 - low + 1.0, float(n - n1 - passed + low)
+        source, target = np.uint64(now + low - 1), np.uint64(after + low)
+        for k in range(high - low + 1):
+            at = np.uint64(k)
+            paths[target + at] = per_sample * (
+                paths[source + at] * (cases_left - k)
+                + paths[source + at + np.uint64(1)] * (controls_left + k)
+            )
+        now, after = after, now
+        if is_end[passed + 1]:
+            while high >= low and high * n - (passed + 1) * n1 >= lead:
+                absorbed += paths[now + high]
+                high -= 1
+        while high >= low and paths[now + high] < 1e-300:
+            high -= 1
+        while low <= high and (
+            (paths[now + low] < _NEGLIGIBLE and low * n < (passed + 1) * n1)
+            or (n - n1 - (passed + 1 - low)) * n1 < lead
+        ):
+            low += 1
+        if low > high:
+            break
+    return absorbed

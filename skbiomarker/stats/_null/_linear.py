@@ -1,0 +1,149 @@
+"""The sum of the cases' rank scores; tied samples share their mean score.
+
+``cumulative[offsets[j] + t]`` is the total score of feature j's first t ranks. Unless
+`lattice` is 0, the shared scores are rounded to its multiples.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._jit import kernel
+from .._ranking import EXACT_UP_TO, Ties, block_end, group_by_key, pattern_keys
+from ._conditioning import sum_tail
+from ._enumeration import enumerated_tails
+from ._hypergeometric import Table, log_factorials
+from ._saddlepoint import Vector
+
+_ROUNDING = 1e-12
+
+
+@kernel
+def _mean_score(cumulative: Vector, start: int, stop: int, lattice: float) -> float:
+    mean = cumulative[np.uint64(stop)] - cumulative[np.uint64(start)]
+    if stop - start > 1:
+        mean /= stop - start
+    return np.rint(mean * (1 / lattice)) * lattice if lattice else mean
+
+
+@kernel
+def score_sums(
+    ends: NDArray,
+    n_blocks: NDArray,
+    cases: NDArray,
+    cumulative: Vector,
+    offsets: NDArray,
+    lattice: float,
+) -> Vector:
+    """Return the observed statistic of each feature."""
+    observed = np.empty(len(ends))
+    for j in range(len(ends)):
+        total, offset = 0.0, offsets[j]
+        for b in range(n_blocks[j]):
+            start, stop = offset + ends[j, b], offset + ends[j, b + 1]
+            score = _mean_score(cumulative, start, stop, lattice)
+            total += score * (cases[j, b + 1] - cases[j, b])
+        observed[j] = total
+    return observed
+
+
+@kernel
+def outranked_pairs(ends: NDArray, n_blocks: NDArray, cases: NDArray) -> Vector:
+    """Return the Mann-Whitney U of each feature, in integer arithmetic."""
+    observed = np.empty(len(ends))
+    for j in range(len(ends)):
+        doubled = 0
+        for b in range(n_blocks[j]):
+            doubled += (ends[j, b + 1] - ends[j, b]) * (cases[j, b + 1] + cases[j, b])
+        observed[j] = (doubled - cases[j, n_blocks[j]] ** 2) / 2
+    return observed
+
+
+@kernel
+def _distinct_scores(
+    ends: NDArray,
+    n_blocks: int,
+    n: int,
+    cumulative: Vector,
+    lattice: float,
+    score: Vector,
+    size: Vector,
+) -> int:
+    """Fill `score` and `size`, joining blocks of equal score; return their number."""
+    start = distinct = 0
+    previous = np.inf
+    for b in range(1, n_blocks + n - ends[n_blocks] + 1):
+        stop = block_end(ends, n_blocks, b)
+        mean = _mean_score(cumulative, start, stop, lattice)
+        if mean < previous:
+            score[distinct], size[distinct], previous = mean, stop - start, mean
+            distinct += 1
+        else:
+            size[distinct - 1] += stop - start
+        start = stop
+    return distinct
+
+
+def linear_tails(
+    ties: Ties,
+    rows: NDArray,
+    thresholds: Vector,
+    cumulative: Vector,
+    offsets: NDArray,
+    lattice: float,
+) -> Vector:
+    """Enumerate small features, a tie pattern at a time; approximate the others."""
+    sizes = ties.n_cases + ties.n_controls
+    is_small = sizes[rows] <= EXACT_UP_TO
+    tails = np.empty(len(rows))
+    if not is_small.all():
+        large, table = ~is_small, log_factorials(sizes.max())
+        tails[large] = _approximate_tails(
+            *ties, rows[large], thresholds[large], cumulative, offsets, lattice, table
+        )
+    if is_small.any():
+        score, size = np.empty((2, EXACT_UP_TO))
+        small = np.flatnonzero(is_small)
+        for group in group_by_key(pattern_keys(*ties)[rows[small]]):
+            queries = small[group]
+            j = rows[queries[0]]
+            own = cumulative[offsets[j] :]
+            count = _distinct_scores(
+                ties.ends[j], ties.n_blocks[j], sizes[j], own, lattice, score, size
+            )
+            items = np.repeat(score[:count], size[:count].astype(np.intp))
+            lowered = thresholds[queries] - _ROUNDING * (1 + np.abs(items).sum())
+            tails[queries] = enumerated_tails(items, int(ties.n_cases[j]), lowered)
+    return tails
+
+
+@kernel
+def _approximate_tails(
+    ends: NDArray,
+    n_blocks: NDArray,
+    n_cases: NDArray,
+    n_controls: NDArray,
+    rows: NDArray,
+    thresholds: Vector,
+    cumulative: Vector,
+    offsets: NDArray,
+    lattice: float,
+    log_factorial: Table,
+) -> Vector:
+    tails = np.empty(len(rows))
+    score, size = np.empty(len(log_factorial)), np.empty(len(log_factorial))
+    count, prepared = 0, -1
+    for i, j in enumerate(rows):
+        n = n_cases[j] + n_controls[j]
+        if j != prepared:
+            own, prepared = cumulative[offsets[j] :], j
+            count = _distinct_scores(ends[j], n_blocks[j], n, own, lattice, score, size)
+        rounding = _ROUNDING * (1 + n * max(score[0], -score[count - 1]))
+        tails[i] = sum_tail(
+            score[:count],
+            size[:count],
+            n_cases[j],
+            thresholds[i] - (min(rounding, lattice / 4) if lattice else rounding),
+            lattice,
+            log_factorial,
+        )
+    return tails

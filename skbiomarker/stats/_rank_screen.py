@@ -1,0 +1,157 @@
+"""Apply rank statistics to every feature of a study."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ._moments import block_moments
+from ._rank_statistics import RankStatistic
+from ._ranking import rank_block, untied
+from ._regression import fit_label
+from ._scores import Scores
+from ._stratified import stratified_tests
+from ._study import Block, Study, dense_block
+from ._subclasses import has_fragile_residuals, subclasses
+
+Array = NDArray[np.float64]
+
+
+class RankResults(NamedTuple):
+    """`raw` and `pvalue` have the axes (statistic, sign, feature)."""
+
+    counts: NDArray[np.int64]
+    effect: Array
+    raw: Array
+    pvalue: Array
+
+
+def rank_scores(study: Study, statistic: RankStatistic, *, raw: bool = False) -> Scores:
+    """Run one test; unless `raw`, report its statistic as a share."""
+    results = screen_ranks(study, [statistic])
+    value, pvalue = stronger_side(results.raw[0], results.pvalue[0])
+    n1, n0 = results.counts
+    if not raw:
+        value = value / statistic.unit(n1, n0)
+    return Scores(value, pvalue, effect=results.effect, n_cases=n1, n_controls=n0)
+
+
+def stronger_side(value: Array, pvalue: Array) -> tuple[Array, Array]:
+    """Reduce the axis of the signs, doubling the p-value if there are two."""
+    if len(value) == 1:
+        return value[0], pvalue[0]
+    is_level = np.isclose(*pvalue, rtol=1e-9, atol=0)
+    second = np.where(is_level, value[1] > value[0], pvalue[1] < pvalue[0])
+    return np.where(second, value[1], value[0]), np.minimum(2 * pvalue.min(axis=0), 1)
+
+
+def screen_ranks(study: Study, statistics: Sequence[RankStatistic]) -> RankResults:
+    """Run several tests on one ranking."""
+    work = partial(rank_one_block, study, statistics)
+    return finish_untied(statistics, RankResults(*study.map_blocks(work)))
+
+
+def rank_one_block(
+    study: Study, statistics: Sequence[RankStatistic], block: Block
+) -> RankResults:
+    """Test a block, leaving the p-values of untied features to `finish_untied`."""
+    counts, effect, _ = block_moments(study, block, spread=False)
+    if not study.is_adjusted:
+        return RankResults(
+            counts, effect, *_pooled_tests(study, statistics, block, counts)
+        )
+    fit = fit_label(study, block.values)
+    values, fragile = block.values, np.zeros(len(effect), dtype=bool)
+    if len(study.covariates):
+        values = fit.without_label.values
+        fragile = has_fragile_residuals(block.values, values)
+    if study.is_stratified:
+        tests = stratified_tests(study, statistics, values, study.strata)
+    else:
+        tests = _pooled_tests(
+            study, statistics, dense_block(values, block.split), counts
+        )
+    if fragile.any():
+        tests[..., fragile] = stratified_tests(
+            study, statistics, block.values[fragile], subclasses(study)
+        )
+    tests[..., np.isnan(fit.effect)] = np.nan
+    return RankResults(counts, fit.effect, *tests)
+
+
+def _pooled_tests(
+    study: Study, statistics: Sequence[RankStatistic], block: Block, counts: NDArray
+) -> Array:
+    block.sort()
+    raw, pvalue = tests = np.full(
+        (2, len(statistics), len(study.signs), len(counts[0])), np.nan
+    )
+    top = max(statistic.top for statistic in statistics)
+    testable = slice(None) if counts.all() else np.flatnonzero(counts.all(axis=0))
+    values, extra_zeros = block.values[testable], block.extra_zeros[testable]
+    if not len(values):
+        return tests
+    block = Block(values, block.split, extra_zeros, block.start)
+    for side, sign in enumerate(study.signs):
+        ranking = rank_block(
+            block, np.ascontiguousarray(counts[:, testable]), sign, top
+        )
+        tied = np.flatnonzero(ranking.is_tied)
+        for which, statistic in enumerate(statistics):
+            raw[which, side, testable] = observed = statistic.observe(ranking)
+            if tied.size:
+                at = tied if isinstance(testable, slice) else testable[tied]
+                pvalue[which, side, at] = statistic.tails(
+                    ranking.ties, tied, observed[tied]
+                )
+    return tests
+
+
+def finish_untied(
+    statistics: Sequence[RankStatistic], results: RankResults
+) -> RankResults:
+    """Fill in the p-values that depend only on the group sizes."""
+    for statistic, raw, pvalue in zip(
+        statistics, results.raw, results.pvalue, strict=True
+    ):
+        sides, features = np.nonzero(np.isnan(pvalue) & ~np.isnan(raw))
+        if features.size:
+            n1, n0 = results.counts.take(features, axis=1)
+            pvalue[sides, features] = _untied_tails(
+                statistic, n1, n0, raw[sides, features]
+            )
+    np.minimum(results.pvalue, 1, out=results.pvalue)
+    return results
+
+
+def _untied_tails(
+    statistic: RankStatistic, n1: NDArray, n0: NDArray, raw: Array
+) -> Array:
+    """Interpolate between grid points where their tails are close; else compute."""
+    design, designs = pd.factorize(n1 << 32 | n0)
+    ties = untied(designs >> 32, designs & (2**32 - 1))
+
+    def tails(rows: NDArray[np.intp], thresholds: Array) -> Array:
+        level, levels = pd.factorize(thresholds)
+        if len(designs) == 1:
+            return statistic.tails(ties, np.zeros(len(levels), np.intp), levels)[level]
+        keys, query = np.unique(rows * len(levels) + level, return_inverse=True)
+        return statistic.tails(ties, keys // len(levels), levels[keys % len(levels)])[
+            query
+        ]
+
+    steps = statistic.grid_step(ties.n_cases, ties.n_controls)
+    if not steps.any():
+        return tails(design, raw)
+    step = steps[design]
+    nodes, share = np.divmod(raw, np.where(step > 0, step, np.inf))
+    low = np.where(step > 0, nodes * step, raw)
+    before, after = tails(np.tile(design, 2), np.append(low, low + step)).reshape(2, -1)
+    share = np.divide(share, step, out=np.zeros_like(step), where=step > 0)
+    pvalue = before + share * (after - before)
+    if (steep := after < 0.9 * before).any():
+        pvalue[steep] = tails(design[steep], raw[steep])
+    return pvalue

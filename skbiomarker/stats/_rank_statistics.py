@@ -1,0 +1,187 @@
+"""The rank statistics: how each is observed, scaled and referred to its null."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ._null._hypergeometric import log_factorials
+from ._null._ks import ks_tails, largest_lead
+from ._null._linear import linear_tails, outranked_pairs, score_sums
+from ._null._pauc import controls_in_reach, partial_areas, pauc_tails
+from ._null._sensitivity import cases_above_cutoff, sensitivity_tails
+from ._ranking import EXACT_UP_TO, Ranking, Ties
+
+Vector = NDArray[np.float64]
+
+
+class RankStatistic(ABC):
+    """A statistic of a `Ranking`. In every method n1 and n0 count cases and controls.
+
+    Its *raw* value is in whatever unit suits its null distribution.
+    """
+
+    #: The share of the controls after which the ranking no longer matters.
+    top: float = 1.0
+    #: Whether strata are combined by a plain sum, and not by a weighted mean.
+    is_additive: ClassVar[bool] = False
+
+    @abstractmethod
+    def observe(self, ranking: Ranking) -> Vector:
+        """Return each feature's raw value."""
+
+    @abstractmethod
+    def tails(self, ties: Ties, rows: NDArray[np.intp], thresholds: Vector) -> Vector:
+        """Return P(raw value of feature ``rows[i]`` >= ``thresholds[i]``)."""
+
+    @abstractmethod
+    def null_scale(self, n1: Any, n0: Any) -> tuple[Any, Any]:
+        """Return roughly the mean and SD of the raw value under the null."""
+
+    def unit(self, n1: Any, n0: Any) -> Any:
+        """Return the raw value that is reported as 1."""
+        return n1 * n0
+
+    def grid_step(self, n1: Any, n0: Any) -> Any:
+        """Return the spacing at which untied tails may be interpolated, or 0."""
+        return np.zeros(np.shape(n1))
+
+    def for_strata(self) -> Self:
+        """Return the variant that is applied to each stratum."""
+        return self
+
+
+def _count_above(fpr: float, n1: Any, n0: Any) -> tuple[Any, Any]:
+    """Return the mean and SD of the cases above the (1 + fpr n0)-th control."""
+    share = np.minimum(np.floor(fpr * n0) + 1, n0) / (n0 + 1)
+    return n1 * share, np.sqrt(n1 * share * (1 - share) * (n1 + n0 + 1) / (n0 + 2))
+
+
+@dataclass(frozen=True)
+class Sensitivity(RankStatistic):
+    """The cases above the cut-off that lets a share `top` of the controls through."""
+
+    top: float
+
+    def observe(self, ranking: Ranking) -> Vector:
+        ends, n_blocks, _, n_controls = ranking.ties
+        return cases_above_cutoff(ends, n_blocks, n_controls, ranking.cases, self.top)
+
+    def tails(self, ties: Ties, rows: NDArray[np.intp], thresholds: Vector) -> Vector:
+        table = log_factorials((ties.n_cases + ties.n_controls).max())
+        return sensitivity_tails(*ties, rows, thresholds, self.top, table)
+
+    def null_scale(self, n1: Any, n0: Any) -> tuple[Any, Any]:
+        return _count_above(self.top, n1, n0)
+
+    def unit(self, n1: Any, n0: Any) -> Any:
+        return n1
+
+
+@dataclass(frozen=True)
+class PartialAUC(RankStatistic):
+    """The area under the ROC curve up to a false-positive rate of `top`."""
+
+    top: float
+
+    def observe(self, ranking: Ranking) -> Vector:
+        ends, n_blocks, _, n_controls = ranking.ties
+        reach = controls_in_reach(self.top, n_controls)
+        return partial_areas(ends, n_blocks, ranking.cases, reach)
+
+    def tails(self, ties: Ties, rows: NDArray[np.intp], thresholds: Vector) -> Vector:
+        return pauc_tails(ties, rows, thresholds, self.top)
+
+    def null_scale(self, n1: Any, n0: Any) -> tuple[Any, Any]:
+        mean, sd = _count_above(self.top / 2, n1, n0)
+        return mean * self.top * n0, 0.7 * sd * self.top * n0
+
+
+@dataclass(frozen=True)
+class KolmogorovSmirnov(RankStatistic):
+    """The largest lead of the cases' share over the controls', down the ranking."""
+
+    def observe(self, ranking: Ranking) -> Vector:
+        return largest_lead(*ranking.ties, ranking.cases)
+
+    def tails(self, ties: Ties, rows: NDArray[np.intp], thresholds: Vector) -> Vector:
+        return ks_tails(*ties, rows, thresholds)
+
+    def null_scale(self, n1: Any, n0: Any) -> tuple[Any, Any]:
+        scale = np.sqrt(n1 * n0 * (n1 + n0 + 0.0))
+        return 0.55 * scale, 0.33 * scale
+
+    def grid_step(self, n1: Any, n0: Any) -> Any:
+        lattice = np.gcd(n1, n0)
+        steps = np.floor(self.null_scale(n1, n0)[1] / 50 / lattice)
+        return np.where((np.maximum(n1, n0) > 500) & (steps > 1), steps * lattice, 0.0)
+
+
+@dataclass(frozen=True)
+class AUC(RankStatistic):
+    """The pairs in which the case outranks the control, ties counting one half."""
+
+    @staticmethod
+    def _scores(ties: Ties) -> tuple[Vector, NDArray[np.int64], float]:
+        ranks = np.arange((ties.n_cases + ties.n_controls).max() + 1.0)
+        return -ranks * (ranks + 1) / 2, np.zeros(len(ties.ends), np.int64), 0.5
+
+    def observe(self, ranking: Ranking) -> Vector:
+        return outranked_pairs(*ranking.ties[:2], ranking.cases)
+
+    def tails(self, ties: Ties, rows: NDArray[np.intp], thresholds: Vector) -> Vector:
+        n1, n0 = ties.n_cases[rows], ties.n_controls[rows]
+        sums = thresholds - n1 * (n0 + (n1 + 1) / 2)
+        return linear_tails(ties, rows, sums, *self._scores(ties))
+
+    def null_scale(self, n1: Any, n0: Any) -> tuple[Any, Any]:
+        return n1 * n0 / 2, np.sqrt(n1 * n0 * ((n1 + n0 + 1) / 12))
+
+
+@dataclass(frozen=True)
+class ScoreSum(RankStatistic):
+    """The sum of the cases' scores.
+
+    ``cumulative_scores(n1, n0)[t]`` is the total score of the t highest ranks.
+    """
+
+    cumulative_scores: Callable[[int, int], Vector]
+    lattice: float = 0.0
+    is_additive = True
+
+    def _tables(self, n1: Any, n0: Any) -> tuple[list[Vector], NDArray[np.intp]]:
+        which, keys = pd.factorize(np.atleast_1d(n1 << 32 | n0))
+        return [
+            self.cumulative_scores(*divmod(key, 2**32)) for key in keys.tolist()
+        ], which
+
+    def _scores(self, ties: Ties) -> tuple[Vector, NDArray[np.int64], float]:
+        tables, which = self._tables(ties.n_cases, ties.n_controls)
+        offsets = np.cumsum([0, *map(len, tables)])
+        return np.concatenate(tables), offsets[which], self.lattice
+
+    def observe(self, ranking: Ranking) -> Vector:
+        return score_sums(*ranking.ties[:2], ranking.cases, *self._scores(ranking.ties))
+
+    def tails(self, ties: Ties, rows: NDArray[np.intp], thresholds: Vector) -> Vector:
+        return linear_tails(ties, rows, thresholds, *self._scores(ties))
+
+    def null_scale(self, n1: Any, n0: Any) -> tuple[Any, Any]:
+        tables, which = self._tables(n1, n0)
+        moments = np.array([(s.mean(), s.var()) for s in map(np.diff, tables)])
+        mean, variance = moments[which].T.reshape(2, *np.shape(n1))
+        return n1 * mean, np.sqrt(variance * n1 * n0 / (n1 + n0 - 1))
+
+    def unit(self, n1: Any, n0: Any) -> Any:
+        return 1.0
+
+    def grid_step(self, n1: Any, n0: Any) -> Any:
+        return np.where(n1 + n0 > EXACT_UP_TO, np.sqrt(n1 * n0 / (n1 + n0)) / 128, 0.0)
+
+    def for_strata(self) -> Self:
+        # On a lattice, the sums of a small stratum are few enough to list quickly.
+        return replace(self, lattice=1 / 16)
