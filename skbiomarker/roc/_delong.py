@@ -13,11 +13,18 @@ def placements(x: Floats, is_case: NDArray[np.bool_]) -> tuple[Floats, Floats]:
 
     Either array has the AUC as its mean. One sort does it, so it is O(n log n).
     """
-    values, rank = np.unique(x, return_inverse=True)
-    controls, cases = rank[~is_case], rank[is_case]
+    rank = np.unique(x, return_inverse=True)[1]
+    return rank_placements(rank[~is_case], rank[is_case])
+
+
+def rank_placements(
+    controls: NDArray[np.intp], cases: NDArray[np.intp]
+) -> tuple[Floats, Floats]:
+    """Return `placements` from the samples' ranks among the distinct values."""
+    n_values = max(controls.max(), cases.max()) + 1
 
     def share_below(ranks: NDArray[np.intp]) -> Floats:
-        counts = np.bincount(ranks, minlength=len(values))
+        counts = np.bincount(ranks, minlength=n_values)
         return (counts.cumsum() - counts / 2) / len(ranks)
 
     return 1 - share_below(cases)[controls], share_below(controls)[cases]
