@@ -1,0 +1,162 @@
+"""The table among a file's rows: its header, without titles, totals and footnotes."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._log import Log
+from ._names import fold, positions
+from ._rows import HEAD, MAX_CELLS, SEPARATOR, Rows, check_size, split
+
+_BLANK = SEPARATOR + " \t\xa0\x1a"
+_NUMBER = re.compile(r"[-+]?[\d.,]*\d(e[-+]?\d+)?", re.IGNORECASE)
+_SUMMARY = re.compile(
+    r"((grand |sub)?totals?|sum|mean|average|avg|median|sd|std|stdev|summe|gesamt):?"
+)
+
+
+@dataclass(frozen=True)
+class Table:
+    """A header and rows of the same width; `row_numbers` count from 1, for messages."""
+
+    header: list[str]
+    lines: list[str]
+    row_numbers: list[int]
+    source: str
+    delimiter: str
+
+    def text(self, columns: Sequence[int], rows: slice = slice(None)) -> NDArray[Any]:
+        """Return some columns as strings, with any spaces around them."""
+        lines = self.lines[rows]
+        if not len(columns):
+            return np.empty((len(lines), 0), dtype=object)
+        return load_columns(lines, columns, object)
+
+
+def load_columns(lines: list[str], columns: Sequence[int], dtype: type) -> NDArray:
+    """Split rows with NumPy's parser."""
+    return np.loadtxt(
+        lines, dtype, delimiter=SEPARATOR, comments=None, usecols=columns, ndmin=2
+    )
+
+
+def find_table(rows: Rows, log: Log, label: str | None = None) -> Table:
+    """Cut the table out of `rows`; `label` is a name that its header may have."""
+    numbered = [(i, line) for i, line in enumerate(rows.lines, 1) if line.strip(_BLANK)]
+    if not numbered:
+        raise ValueError(f"{rows.source} is empty.")
+    start = _find_header([line for _, line in numbered[:HEAD]], label)
+    header_line, body = numbered[start][1], numbered[start + 1 :]
+    header = split(header_line)
+    if len(header) < 2:
+        raise ValueError(
+            f"{rows.source} has one column, {header[0][:60]!r}. Separate the columns "
+            "by commas, semicolons or tabs."
+        )
+    outside = []
+    for row in numbered[:start]:
+        if label and fold(split(row[1])[0]) == fold(label) and _width(row[1]) > 2:
+            body.insert(0, row)  # the groups, written above the samples' names
+        else:
+            outside.append(row)
+    while body and _is_footer(body[-1][1], len(header)):
+        outside.append(body.pop())
+    outside += [row for row in body if row[1] == header_line]
+    body = [row for row in body if row[1] != header_line]
+    log.drop(
+        "row",
+        [" ".join(line.replace(SEPARATOR, " ").split()) for _, line in sorted(outside)],
+        f"of {rows.source} as a title, total or footnote",
+    )
+    if not body:
+        raise ValueError(f"{rows.source} has a header but no rows of data.")
+    numbers, lines = [i for i, _ in body], [line for _, line in body]
+    header = _fit_header(header, lines)
+    lines = _pad(lines, len(header))
+    table = Table(header, lines, numbers, rows.source, rows.delimiter)
+    check_widths(table)
+    return table
+
+
+def _width(line: str) -> int:
+    return line.count(SEPARATOR) + 1
+
+
+def _find_header(lines: list[str], label: str | None) -> int:
+    """Return the row that has `label`, or else the first that spans the table."""
+    spans = sorted(_width(line.strip(_BLANK)) for line in lines)
+    span = max(spans[len(spans) * 3 // 4], 2)
+    partial: list[int] = []
+    full: list[int] = []
+    for i, line in enumerate(lines):
+        cells = split(line)
+        names = [cell for cell in cells[1:] if cell]  # the corner may be empty
+        # Titles are short, and the group names above a header repeat.
+        if 2 * len(names) < span - 1 or 2 * len(set(names)) < len(names):
+            continue
+        if label and (found := positions(label, cells)):
+            if found[0] or len(set(names)) > min(len(names) - 1, 0.8 * len(names)):
+                return i
+            continue  # a row of groups, in a table with samples in columns
+        if partial and 2 * sum(map(_is_numeric, names[-20:])) > len(names[-20:]):
+            break
+        partial.append(i)
+        if len(names) >= span - 1 - span // 10:
+            full.append(i)
+    return (full or partial or [0])[0]
+
+
+def _is_numeric(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell))
+
+
+def _is_footer(line: str, width: int) -> bool:
+    cells = [cell for cell in split(line) if cell]
+    if _SUMMARY.fullmatch(fold(cells[0])):
+        return True
+    if _width(line) < width:
+        return len(cells) == 1 or (
+            len(cells) < width / 2
+            and " " in cells[0]
+            and not any(map(_is_numeric, cells))
+        )
+    return len(cells) == 1 and cells[0].count(" ") > 2
+
+
+def _fit_header(header: list[str], lines: list[str]) -> list[str]:
+    usual = Counter(map(_width, lines[:HEAD])).most_common(1)[0][0]
+    ends = (line.rpartition(SEPARATOR)[2].strip() for line in lines)
+    if usual == len(header) + 1 and header[0] and any(ends):
+        return ["", *header]  # R writes no name above the row names
+    return header if any(header[usual:]) else header[:usual]
+
+
+def _pad(lines: list[str], width: int) -> list[str]:
+    """Restore the empty cells at the ends of rows, if the file leaves them all out."""
+    lacking = [max(width - _width(line), 0) for line in lines]
+    if np.count_nonzero(lacking) < 2 or any(line.endswith(SEPARATOR) for line in lines):
+        return lines
+    return [line + SEPARATOR * n for line, n in zip(lines, lacking, strict=True)]
+
+
+def check_widths(table: Table) -> None:
+    """Refuse a table that is too large, or a row whose cells may have shifted."""
+    expected = len(table.header)
+    check_size(table.source, len(table.lines) * expected, MAX_CELLS, "cells")
+    for line, number in zip(table.lines, table.row_numbers, strict=True):
+        width = _width(line)
+        if width < expected:
+            cause = "Is the file cut short? An empty cell needs its separator too."
+        elif width > expected and _width(line.rstrip(_BLANK)) > expected:
+            cause = "Does a name or a number hold the separator, without quotes?"
+        else:
+            continue
+        raise ValueError(
+            f"Row {number} of {table.source} has {width} cells, but the header has "
+            f"{expected}. {cause}"
+        )
