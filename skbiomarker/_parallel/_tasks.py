@@ -1,8 +1,10 @@
 """Repeats, folds and permutations on joblib, with a progress bar."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TypeVar
 
+from joblib import effective_n_jobs, parallel_config
 from sklearn.utils.parallel import Parallel, delayed
 from tqdm import tqdm
 
@@ -17,6 +19,12 @@ def spawn_seeds(random_state: RandomState, count: int) -> list[int]:
     return make_rng(random_state).integers(2**32 - 1, size=count).tolist()
 
 
+def _run_on_worker(work: Callable[[Task], Result], task: Task) -> Result:
+    # On Dask, joblib calls inside a task would go back to the cluster by default.
+    with parallel_config(backend="threading", n_jobs=1):
+        return work(task)
+
+
 def run_tasks(
     work: Callable[[Task], Result],
     tasks: Sequence[Task],
@@ -29,9 +37,15 @@ def run_tasks(
 
     With `progress`, a bar appears on standard error once two seconds have passed.
     """
-    results = Parallel(n_jobs=n_jobs, return_as="generator")(
-        delayed(work)(task) for task in tasks
-    )
+    try:
+        parallel = Parallel(n_jobs=n_jobs, return_as="generator")
+    except ValueError:  # the multiprocessing backend hands over all results at the end
+        parallel = Parallel(n_jobs=n_jobs)
+    if effective_n_jobs(n_jobs) > 1:
+        work = partial(_run_on_worker, work)
+    # Each call carries its own data. An argument would be stored on one Dask worker,
+    # and could not be had again if that worker were lost.
+    results = parallel(delayed(partial(work, task))() for task in tasks)
     bar = tqdm(
         results, description, len(tasks), leave=False, delay=2, disable=not progress
     )

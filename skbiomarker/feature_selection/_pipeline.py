@@ -1,5 +1,6 @@
 """Treating any selector, or a pipeline that holds one, alike."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -30,7 +31,7 @@ def trace_last(
             "selector that has, or a pipeline that holds one."
         )
     columns = np.arange(n_features)
-    for step, following in zip(steps, steps[1:], strict=False):
+    for step, following in pairwise(steps):
         columns = columns[_kept_by(step, len(columns))]
         if getattr(following, "n_features_in_", len(columns)) != len(columns):
             raise _untraceable(step)
@@ -90,8 +91,8 @@ def check_shared_labels(
     named = {pos_label}.union(*(declared(e, "pos_label") for e in estimators)) - {None}
     if len(named) > 1:
         raise ValueError(
-            f"pos_label is set to both {' and '.join(sorted(map(repr, named)))}. Set it "
-            "once, to the label of the cases."
+            f"pos_label is set to both {' and '.join(sorted(map(repr, named)))}. Set "
+            "it once, to the label of the cases."
         )
     return check_labels(y, named.pop() if named else None)
 

@@ -1,0 +1,203 @@
+"""The power of a larger study, predicted from a pilot."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from sklearn.utils import Bunch
+
+from .._parallel import spawn_seeds
+from .._validation import (
+    RandomState,
+    check_count,
+    check_matrix,
+    check_number,
+    check_option,
+    check_same_rows,
+    make_rng,
+    warn,
+)
+from ..exceptions import DataWarning
+from ..feature_selection._pipeline import check_shared_labels, declared
+from ._pilot_effects import Evidence, Floats, MarkerKinds, rank_sums
+from ._power_curve import by_selector
+from ._simulation import check_sizes, name_selectors, simulate
+
+_SIGNS = {"greater": (1,), "less": (-1,), "two-sided": (1, -1)}
+_MIN_PER_CLASS = 5
+_NOISE_POOL = 200_000
+
+
+@dataclass(frozen=True)
+class _PilotStudy:
+    """Draws studies of any size that resemble the pilot.
+
+    `markers` holds, for each repeat's seed, a prevalence and a shift per marker.
+    """
+
+    noise: Floats
+    centres: Floats
+    scales: Floats
+    markers: Mapping[int, Floats]
+    control_ratio: float
+
+    def __call__(self, n_cases: int, seed: int, rng: np.random.Generator) -> Bunch:
+        n_samples = n_cases + max(2, round(self.control_ratio * n_cases))
+        is_case = rng.permutation(n_samples) < n_cases
+        data = rng.choice(self.noise, (n_samples, len(self.scales)))
+        prevalence, shift = self.markers[seed].T
+        columns = rng.choice(data.shape[1], len(shift), replace=False)
+        responds = rng.random((n_samples, len(shift))) < prevalence
+        data[:, columns] += shift * (responds & is_case[:, None])
+        data *= self.scales
+        data += self.centres
+        support = np.isin(np.arange(data.shape[1]), columns)
+        return Bunch(data=data, target=is_case.astype(int), support=support)
+
+
+def pilot_power(
+    selector: Any,
+    X: ArrayLike,
+    y: ArrayLike,
+    sample_sizes: Any,
+    *,
+    alternative: str | None = None,
+    n_repeats: int = 20,
+    control_ratio: float = 1.0,
+    pos_label: object = None,
+    random_state: RandomState = None,
+    n_jobs: int | None = None,
+    progress: bool = True,
+) -> pd.DataFrame:
+    """Predict from a pilot study the power of larger ones.
+
+    The pilot's rows are not resampled, which would make each chance difference a true
+    effect. Its rank statistics are compared with those under shuffled labels, and the
+    excess gives the number of markers, the share of cases that respond, and their
+    shift. Such markers are planted in new noise, drawn from the pilot's standardised
+    values, so no distribution is assumed for it.
+
+    Markers too weak to leave a trace in the pilot are not counted. The simulated
+    features are independent and share one shape; take logs of raw intensities.
+
+    Parameters
+    ----------
+    selector : selector, or several as in `power_curve`
+    X : array-like of shape (n_samples, n_features)
+        Missing values and ties enter as the loss of evidence that they cause.
+    y : array-like of shape (n_samples,)
+    sample_sizes : sequence of int
+        Numbers of cases.
+    alternative : {"greater", "less", "two-sided"}, optional
+        Which markers count. By default the selector's own, or else both kinds.
+    pos_label : object, optional
+        Label of the cases, unless the selector names it.
+    n_repeats, control_ratio, random_state, n_jobs, progress
+        See `power_curve`.
+
+    Returns
+    -------
+    DataFrame
+        As from `power_curve`, with ``n_markers``, their estimated number, and
+        ``power_sd``. Each repeat refits the markers to a bootstrap of the features, so
+        ``power_sd``, the spread of the repeats, shows how little the pilot pins down;
+        ``power_se`` is only the error of their mean. If the pilot is no different from
+        shuffled labels at the 1% level, the power is 0, with a warning.
+
+    Examples
+    --------
+    >>> from skbiomarker import TTestSelector
+    >>> from skbiomarker.datasets import make_screening_data
+    >>> pilot = make_screening_data(25, n_features=500, prevalence=1, random_state=0)
+    >>> curve = pilot_power(
+    ...     TTestSelector(), pilot.data, pilot.target, [150], random_state=0
+    ... )
+    >>> bool(curve.power[0] > 0.9)
+    True
+    """
+    named, sizes = name_selectors(selector), check_sizes(sample_sizes)
+    check_number("control_ratio", control_ratio, 0)
+    if alternative is None:
+        sides = set().union(*(declared(s, "alternative") for s in named.values()))
+        alternative = sides.pop() if len(sides) == 1 else "two-sided"
+    signs = _SIGNS[check_option("alternative", alternative, _SIGNS)]
+    is_case, _ = check_shared_labels(y, pos_label, *named.values())
+    check_same_rows(X=X, y=y)
+    values = _testable_columns(X, is_case)
+    rng = make_rng(random_state)
+    noise, centres, scales = _describe_noise(values, is_case, rng)
+
+    evidence = {}
+    for sign in signs:
+        kinds = MarkerKinds.simulate(sign * noise, is_case.sum(), (~is_case).sum(), rng)
+        evidence[sign] = Evidence(sign * values, is_case, kinds, rng)
+    if not any(side.is_significant for side in evidence.values()):
+        warn(
+            "The pilot differs no more between cases and controls than it does under "
+            "shuffled labels, so it supports no estimate of power above 0. It may be "
+            "too small; plan with power_curve for the markers that you hope to find.",
+            DataWarning,
+        )
+    seeds = spawn_seeds(rng, check_count("n_repeats", n_repeats))
+    markers = {seed: _draw_markers(evidence, len(scales), rng) for seed in seeds}
+    study = _PilotStudy(noise, centres, scales, markers, control_ratio)
+    plan = dict.fromkeys(sizes, named)
+    table = by_selector(simulate(study, plan, seeds, n_jobs=n_jobs, progress=progress))
+    n_markers = np.mean([len(drawn) for drawn in markers.values()])
+    if not n_markers:
+        table[["power", "power_se"]] = 0.0
+    return table.assign(power_sd=table.power_se * n_repeats**0.5, n_markers=n_markers)
+
+
+def _testable_columns(X: ArrayLike, is_case: NDArray[np.bool_]) -> Floats:
+    matrix = check_matrix(X)
+    values = matrix.dense(0, matrix.shape[1])
+    measured = ~np.isnan(values)
+    fewest = np.minimum(measured[is_case].sum(axis=0), measured[~is_case].sum(axis=0))
+    varies = np.fmax.reduce(values) > np.fmin.reduce(values)
+    if not (testable := varies & (fewest >= _MIN_PER_CLASS)).any():
+        raise ValueError(
+            f"The pilot has no feature that varies and has at least {_MIN_PER_CLASS} "
+            "values in each class. Plan with power_curve instead."
+        )
+    return values[:, testable]
+
+
+def _describe_noise(
+    X: Floats, is_case: NDArray[np.bool_], rng: np.random.Generator
+) -> tuple[Floats, Floats, Floats]:
+    """Return a pool of standardised values, and each feature's centre and scale."""
+    centres, span = np.nanmean(X, axis=0), np.nanmax(X, axis=0) - np.nanmin(X, axis=0)
+    unit = (X - centres) / span  # squares of these cannot overflow
+    sd = np.nanstd(unit, axis=0, ddof=1)
+    # Under the null, ranks say nothing of the pooled values: choosing by them is safe.
+    strength = np.abs(rank_sums(X, is_case[None])).max(axis=(0, 1))
+    quiet = strength <= np.median(strength)
+    pool = (unit[:, quiet] / sd[quiet]).ravel()
+    pool = rng.permutation(pool[~np.isnan(pool)])[:_NOISE_POOL]
+    # A small pool drawn from many times would give ties that the pilot does not have.
+    noise = np.interp(
+        np.linspace(0, len(pool) - 1, _NOISE_POOL), np.arange(len(pool)), np.sort(pool)
+    )
+
+    # Observed scales differ more than true ones, by the sampling error of an SD.
+    log_scales = np.log(sd) + np.log(span)
+    error = (np.mean(pool**4) - 1) / 4 * np.mean(1 / (~np.isnan(X)).sum(axis=0))
+    kept = np.sqrt(1 - error / max(log_scales.var(), error)) if error > 0 else 1
+    log_scales += (1 - kept) * (log_scales.mean() - log_scales)
+    return noise, centres, np.exp(log_scales)
+
+
+def _draw_markers(
+    evidence: dict[int, Evidence], n_features: int, rng: np.random.Generator
+) -> Floats:
+    markers = [
+        (prevalence, sign * shift)
+        for sign, side in evidence.items()
+        for prevalence, shift, share in side.draw(rng)
+        for _ in range(max(1, round(share * n_features)))
+    ]
+    return rng.permutation(np.reshape(markers, (-1, 2)))[:n_features]
