@@ -74,7 +74,7 @@ class DoseResponseDisplay:
             table.prob_target,
             "s:",
             fillstyle="none",
-            label="Probability that the target is reached",
+            label="P(share ≥ target)",
         )
         self.target_ = ax.axhline(
             self.target, color="grey", linestyle="--", zorder=1, label="Target"

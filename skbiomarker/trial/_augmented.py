@@ -61,10 +61,13 @@ def _check_arms(
     arm: ArrayLike | None, pos_label: object, n_patients: int
 ) -> tuple[NDArray[np.intp], list[Any]]:
     """Return each patient's arm as 0 (control) or 1, and the labels of the arms."""
-    if arm is None:
-        return np.zeros(n_patients, dtype=np.intp), ["all"]
+    labels = pd.unique(
+        np.asarray(["all"] if arm is None else arm, dtype=object).ravel()
+    )
+    if arm is None or (len(labels) == 1 and pos_label is None and pd.notna(labels[0])):
+        return np.zeros(n_patients, dtype=np.intp), labels.tolist()
     treated, label = check_labels(arm, pos_label, name="arm")
-    control = np.asarray(arm, dtype=object).ravel()[treated.argmin()]
+    control = labels[1 if treated[0] else 0]
     return treated.astype(np.intp), [control, label]
 
 
@@ -111,7 +114,7 @@ def augmented_binary(
     failure : array-like of bool of shape (n_patients,)
         Whether the patient needed rescue treatment or dropped out.
     arm : array-like of shape (n_patients,), optional
-        Labels of two arms. By default all patients form one arm.
+        Labels of one or two arms. By default all patients form one arm.
     pos_label : int or str, optional
         Label of the treated arm. It is needed unless the labels are booleans or 0
         and 1.
@@ -137,7 +140,9 @@ def augmented_binary(
     limit, tail = check_threshold(threshold), check_tail(confidence_level)
     check_same_rows(ratio=ratio, failure=failure, arm=arm)
     failed = check_flags("failure", failure)
-    ratio = np.where(failed, 1.0, check_vector("ratio", ratio, allow_nan=True))
+    ratio = np.array(ratio, dtype=object, ndmin=1)
+    ratio[failed] = 1.0
+    ratio = check_vector("ratio", ratio, allow_nan=True)
     if (missing := np.isnan(ratio)).any():
         raise ValueError(
             f"ratio is NaN at position {missing.argmax()}, where failure is false. "
@@ -188,5 +193,5 @@ def augmented_binary(
         },
         index=pd.Index(labels, name="arm"),
     )
-    comparison = {} if arm is None else _compare(log_fraction, gradient, df, quantile)
+    comparison = {} if len(n) == 1 else _compare(log_fraction, gradient, df, quantile)
     return AugmentedBinaryResult(arms, df, **comparison)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy import special, stats
 
 from ._checks import Floats
-from ._posterior import Question
+from ._posterior import Posterior, Question
 
 
 def standard_error(rate: Any, n: int) -> Floats:
@@ -25,7 +25,7 @@ def clopper_pearson(k: Any, n: Any, tail: float) -> tuple[Floats, Floats]:
 
 
 @dataclass(frozen=True)
-class CountPosterior:
+class CountPosterior(Posterior):
     """`k` responders of `n` at each dose, taken on their own."""
 
     k: NDArray[np.intp]
@@ -53,7 +53,7 @@ def _log_mass_before(log_mass: Floats) -> Floats:
     return total
 
 
-class MonotonePosterior:
+class MonotonePosterior(Posterior):
     """The same counts, given that the share cannot fall as the dose rises.
 
     The order links the doses in a chain, so one pass up and one down give each dose's

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import special
 
 from ._checks import Floats, check_spread
 from ._groups import Groups
-from ._normal import draw_fraction, prob_margin_above
-from ._posterior import Question
+from ._normal import draw_fraction, mixture_passes, prob_margin_above
+from ._posterior import Posterior, Question
 
 ED50_RANGE = 0.001, 1.5  # times the highest dose
 _ED50_GRID = np.geomspace(*ED50_RANGE, 200)
@@ -76,7 +77,7 @@ class EmaxFit:
 
 
 @dataclass(frozen=True)
-class EmaxPosterior:
+class EmaxPosterior(Posterior):
     """A mixture of normal posteriors, whose arrays end in the axes (dose, ED50)."""
 
     fit: EmaxFit
@@ -92,6 +93,10 @@ class EmaxPosterior:
     def prob_target(self, target: float) -> Floats:
         bound = special.ndtri(target)
         return self._average(prob_margin_above(bound, self.margin, self.n, self.fit.df))
+
+    def passes(self, target: float, min_prob: float) -> NDArray[np.bool_]:
+        bound, weight = special.ndtri(target), self.fit.weight[:, None]
+        return mixture_passes(bound, self.margin, self.n, self.fit.df, weight, min_prob)
 
     def describe(
         self, question: Question, n_draws: int, rng: np.random.Generator

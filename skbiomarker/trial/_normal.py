@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import optimize, special, stats
 
 from ._checks import Floats
-from ._posterior import Question
+from ._posterior import Posterior, Question
 
 # Beyond these normal quantiles a share is 0 or 1 in floating point.
 _PROBIT_RANGE = -37.0, 8.3
@@ -23,6 +24,31 @@ def prob_margin_above(bound: Any, margin: Any, n: Any, df: Any) -> Floats:
     probability = stats.nct.cdf(root_n * margin, df, root_n * bound)
     # SciPy gives NaN for some points far out in either tail.
     return np.where(np.isnan(probability), margin > bound, probability)
+
+
+def mixture_passes(
+    bound: float, margin: Floats, n: Any, df: Any, weight: Any, min_prob: float
+) -> NDArray[np.bool_]:
+    """Tell where the weighted sum of `prob_margin_above` reaches `min_prob`.
+
+    The axes are (trial, dose, component). The noncentral t is slow but rises with the
+    margin, so its values in a few trials bracket all others, and only the sums whose
+    bracket holds `min_prob` are computed. The verdicts are exact.
+    """
+    n_trials, order = len(margin), margin.argsort(axis=0)
+    step = int(np.sqrt(n_trials))
+    knots = np.take_along_axis(margin, order[np.r_[0:n_trials:step, -1]], axis=0)
+    known = prob_margin_above(bound, knots, n, df)
+    below = np.empty_like(order)
+    np.put_along_axis(below, order, np.arange(n_trials)[:, None, None] // step, axis=0)
+    low, high = (
+        (np.take_along_axis(ends, below, axis=0) * weight).sum(axis=-1)
+        for ends in (known, known[1:])
+    )
+    unsure = (low < min_prob) & (min_prob <= high)
+    *data, weight = (a[unsure] for a in np.broadcast_arrays(margin, n, df, weight))
+    low[unsure] = (prob_margin_above(bound, *data) * weight).sum(axis=-1)
+    return low >= min_prob
 
 
 def draw_sd(rss: Any, df: Any, size: Any, rng: np.random.Generator) -> Floats:
@@ -53,7 +79,7 @@ def _exact_limit(probability: float, margin: float, n: float, df: float) -> floa
 
 
 @dataclass(frozen=True)
-class NormalPosterior:
+class NormalPosterior(Posterior):
     """A free mean at each dose, `margin` standard deviations below the limit."""
 
     margin: Floats
@@ -65,6 +91,10 @@ class NormalPosterior:
 
     def prob_target(self, target: float) -> Floats:
         return prob_margin_above(special.ndtri(target), self.margin, self.n, self.df)
+
+    def passes(self, target: float, min_prob: float) -> NDArray[np.bool_]:
+        margin, n, df = (np.expand_dims(a, -1) for a in (self.margin, self.n, self.df))
+        return mixture_passes(special.ndtri(target), margin, n, df, 1, min_prob)
 
     def describe(
         self, question: Question, n_draws: int, rng: np.random.Generator

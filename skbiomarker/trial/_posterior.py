@@ -4,10 +4,12 @@ The last axis of every array runs over doses. `fraction` and `prob_target` also 
 leading axes, so the same code analyses one trial or thousands of simulated ones.
 """
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Protocol, Self
+from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import special
 
 from .._validation import RandomState, check_count, check_number, make_rng
@@ -79,15 +81,22 @@ class Question:
         return special.bdtrc(self.needed - 1, self.size, fraction)
 
 
-class Posterior(Protocol):
+class Posterior(ABC):
     """What every model of the patients at several doses provides."""
 
+    @abstractmethod
     def fraction(self) -> Floats:
         """Estimate the share who respond."""
 
+    @abstractmethod
     def prob_target(self, target: float) -> Floats:
         """Return the probability that the share is at least `target`."""
 
+    def passes(self, target: float, min_prob: float) -> NDArray[np.bool_]:
+        """Tell which doses pass, in a stack of trials."""
+        return self.prob_target(target) >= min_prob
+
+    @abstractmethod
     def describe(
         self, question: Question, n_draws: int, rng: np.random.Generator
     ) -> tuple[Floats, Floats, Floats]:

@@ -192,5 +192,5 @@ def simulate_dose_selection(
         trials = Groups(doses, n, mean.repeat(n) + scale.repeat(n) * noise)
         part[:, 0] = trials.count_responders(limit) / n >= target
         for j, model in enumerate(models, start=1):
-            part[:, j] = MODELS[model](trials, limit).prob_target(target) >= min_prob
+            part[:, j] = MODELS[model](trials, limit).passes(target, min_prob)
     return _tabulate([_PLAIN_RULE, *models], doses, passes, true_fraction, target)

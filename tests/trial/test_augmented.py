@@ -21,8 +21,9 @@ def test_matches_r():
     assert result.arms.n_failures.tolist() == [2, 1]
 
 
-def test_one_arm():
-    result = augmented_binary(RATIO[6:], FAILURE[6:])
+@pytest.mark.parametrize("arm", [None, ["drug"] * 6])
+def test_one_arm(arm):
+    result = augmented_binary(RATIO[6:], FAILURE[6:], arm)
     y = np.array(Y[6:11])
     expected = (1 - 1.5 / 7) * stats.norm.cdf(LIMIT, y.mean(), y.std(ddof=1))
     assert result.arms.fraction.item() == pytest.approx(expected)
@@ -31,7 +32,7 @@ def test_one_arm():
 
 def test_named_arms_and_ignored_ratios():
     arm = pd.Series(np.where(ARM, "drug", "placebo"), dtype="category")
-    ratio = np.where(FAILURE, -1, RATIO)
+    ratio = np.where(FAILURE, -np.inf, RATIO)
     result = augmented_binary(ratio[::-1], FAILURE[::-1], arm[::-1], pos_label="drug")
     assert result.arms.index.tolist() == ["placebo", "drug"]
     assert result.difference == pytest.approx(0.46532, abs=1e-5)

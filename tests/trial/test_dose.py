@@ -100,6 +100,21 @@ def test_stacked_trials_give_what_separate_fits_give(model):
     np.testing.assert_allclose(stacked, separate, atol=1e-12)
 
 
+@pytest.mark.parametrize("n_trials", [1, 2, 37, 100])
+@pytest.mark.parametrize("model", ["normal", "shared_sd", "emax"])
+def test_bracketing_gives_the_exact_verdicts(model, n_trials):
+    n = np.array([3, 5, 4])
+    y = np.random.default_rng(0).normal(
+        np.repeat([-1, -2, -2.5], n), 0.5, (n_trials, 12)
+    )
+    posterior = MODELS[model](Groups(np.arange(3.0), n, y), LIMIT)
+    exact = posterior.prob_target(0.9)
+    for min_prob in (0.01, 0.5, 0.8):
+        np.testing.assert_array_equal(
+            posterior.passes(0.9, min_prob), exact >= min_prob
+        )
+
+
 @pytest.mark.parametrize("model", ["shared_sd", "emax", "monotone"])
 def test_intervals_cover(model):
     rng, n_sim = np.random.default_rng(0), 150
