@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from ._moments import block_moments
 from ._rank_statistics import RankStatistic
-from ._ranking import rank_block, untied
+from ._ranking import untied
 from ._regression import fit_label
 from ._scores import Scores
+from ._sorting import SortedBlock
 from ._stratified import stratified_tests
 from ._study import Block, Study, dense_block
 from ._subclasses import has_fragile_residuals, subclasses
@@ -85,26 +86,18 @@ def rank_one_block(
 def _pooled_tests(
     study: Study, statistics: Sequence[RankStatistic], block: Block, counts: NDArray
 ) -> Array:
-    block.sort()
     raw, pvalue = tests = np.full(
         (2, len(statistics), len(study.signs), len(counts[0])), np.nan
     )
     top = max(statistic.top for statistic in statistics)
-    testable = slice(None) if counts.all() else np.flatnonzero(counts.all(axis=0))
-    values, extra_zeros = block.values[testable], block.extra_zeros[testable]
-    if not len(values):
-        return tests
-    block = Block(values, block.split, extra_zeros, block.start)
+    sorted_block = SortedBlock(block, counts)
     for side, sign in enumerate(study.signs):
-        ranking = rank_block(
-            block, np.ascontiguousarray(counts[:, testable]), sign, top
-        )
-        tied = np.flatnonzero(ranking.is_tied)
+        ranking = sorted_block.rank(sign, top)
+        (tied,) = ranking.is_tied.nonzero()
         for which, statistic in enumerate(statistics):
-            raw[which, side, testable] = observed = statistic.observe(ranking)
+            raw[which, side] = observed = statistic.observe(ranking)
             if tied.size:
-                at = tied if isinstance(testable, slice) else testable[tied]
-                pvalue[which, side, at] = statistic.tails(
+                pvalue[which, side, tied] = statistic.tails(
                     ranking.ties, tied, observed[tied]
                 )
     return tests
@@ -114,6 +107,8 @@ def finish_untied(
     statistics: Sequence[RankStatistic], results: RankResults
 ) -> RankResults:
     """Fill in the p-values that depend only on the group sizes."""
+    if not results.counts.all():
+        results.raw[..., ~results.counts.all(axis=0)] = np.nan
     for statistic, raw, pvalue in zip(
         statistics, results.raw, results.pvalue, strict=True
     ):

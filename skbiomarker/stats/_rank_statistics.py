@@ -141,6 +141,10 @@ class AUC(RankStatistic):
     def null_scale(self, n1: Any, n0: Any) -> tuple[Any, Any]:
         return n1 * n0 / 2, np.sqrt(n1 * n0 * ((n1 + n0 + 1) / 12))
 
+    def grid_step(self, n1: Any, n0: Any) -> Any:
+        steps = np.floor(self.null_scale(n1, n0)[1] / 128)
+        return np.where((n1 + n0 > 500) & (steps > 1), steps, 0.0)
+
 
 @dataclass(frozen=True)
 class ScoreSum(RankStatistic):

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._jit import kernel
-from ._study import Block
 
 # Up to this many samples every p-value is exact, whatever the ties.
 EXACT_UP_TO = 30
@@ -39,92 +38,6 @@ def untied(n_cases: NDArray[np.int64], n_controls: NDArray[np.int64]) -> Ties:
     return Ties(
         np.zeros((size, 1), np.int32), np.zeros(size, np.int64), n_cases, n_controls
     )
-
-
-def rank_block(
-    block: Block, counts: NDArray[np.int64], sign: int, top: float = 1.0
-) -> Ranking:
-    """Rank a sorted block: from the highest value, or the lowest if `sign` is -1.
-
-    A statistic that ends after a share `top` of the controls needs only the start of
-    the ranking: twice what the observed labels take to get there, and a margin.
-    Relabellings that go further are too rare to move its p-value.
-    """
-    size, width = block.values.shape
-    ends, cases = np.empty((2, size, width + 1), np.int32)
-    ties = Ties(ends, np.empty(size, np.int64), counts[0], counts[1])
-    is_tied = np.empty(size, np.bool_)
-    _merge(
-        block.values, block.split, block.extra_zeros, sign, top, *ties, cases, is_tied
-    )
-    return Ranking(ties, cases, is_tied)
-
-
-@kernel
-def _merge(
-    values: NDArray[np.float64],
-    split: int,
-    extra_zeros: NDArray[np.int64],
-    sign: int,
-    top: float,
-    ends: NDArray[np.int32],
-    n_blocks: NDArray[np.int64],
-    n_cases: NDArray[np.int64],
-    n_controls: NDArray[np.int64],
-    cases: NDArray[np.int32],
-    is_tied: NDArray[np.bool_],
-) -> None:
-    for j in range(len(values)):
-        case_zeros, control_zeros = extra_zeros[j, 0], extra_zeros[j, 1]
-        cases_left, controls_left = (
-            n_cases[j] - case_zeros,
-            n_controls[j] - control_zeros,
-        )
-        case_at = cases_left - 1 if sign > 0 else 0
-        control_at = split + (controls_left - 1 if sign > 0 else 0)
-        n = limit = n_cases[j] + n_controls[j]
-        enough_controls = int(top * n_controls[j]) + 1 if n > EXACT_UP_TO else n
-        ends[j, 0] = cases[j, 0] = b = passed = cases_passed = 0
-        previous = np.nan
-        # The labels are as good as random, so the loop must not branch on them.
-        while cases_left and controls_left:
-            case, control = (
-                values[j, np.uint64(case_at)],
-                values[j, np.uint64(control_at)],
-            )
-            is_case = np.int64((case > control) == (sign > 0))
-            value = max(case, control) if sign > 0 else min(case, control)
-            if passed >= limit and value != previous:
-                break
-            b += value != previous
-            previous = value
-            case_at -= sign * is_case
-            control_at -= sign - sign * is_case
-            cases_left -= is_case
-            controls_left -= 1 - is_case
-            passed += 1
-            cases_passed += is_case
-            if (case_zeros or control_zeros) and value == 0:
-                passed += case_zeros if is_case else control_zeros
-                cases_passed += case_zeros * is_case
-            ends[j, np.uint64(b)], cases[j, np.uint64(b)] = passed, cases_passed
-            if passed - cases_passed >= enough_controls:
-                limit, enough_controls = 2 * passed + 6 * n // n_controls[j], n
-        is_case = np.int64(cases_left > 0)
-        at, zeros = (case_at, case_zeros) if is_case else (control_at, control_zeros)
-        for _ in range(
-            0 if cases_left and controls_left else cases_left + controls_left
-        ):
-            value = values[j, at]
-            b += value != previous
-            previous = value
-            at -= sign
-            step = 1 + zeros * (value == 0)
-            passed += step
-            cases_passed += step * is_case
-            ends[j, b], cases[j, b] = passed, cases_passed
-        n_blocks[j] = b
-        is_tied[j] = b < passed
 
 
 @kernel

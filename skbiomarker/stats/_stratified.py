@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 
 from .._jit import kernel
 from ._rank_statistics import RankStatistic
-from ._ranking import Ranking, Ties, group_by_key, pattern_keys, rank_block
+from ._ranking import Ranking, Ties, group_by_key, pattern_keys
+from ._sorting import SortedBlock
 from ._study import Study, dense_block
 
 Array = NDArray[np.float64]
@@ -29,27 +30,35 @@ def stratified_tests(
     for stratum in np.intersect1d(strata[: study.n_cases], strata[study.n_cases :]):
         samples = np.flatnonzero(strata == stratum)
         split = int(np.searchsorted(samples, study.n_cases))
-        block = dense_block(values.take(samples, axis=1), split)
-        block.sort()
-        counts = np.add.reduceat(~np.isnan(block.values), [0, split], axis=1).T
+        own = values.take(samples, axis=1)
+        counts = _count_values(own, split)
         rows = np.flatnonzero(counts.all(axis=0))
         sizes.append((split, len(samples) - split))
         if rows.size:
             blocks.append(
-                (rows, dense_block(block.values[rows], split), counts.take(rows, 1))
+                (
+                    rows,
+                    SortedBlock(
+                        dense_block(own[rows], split), counts.take(rows, axis=1)
+                    ),
+                )
             )
     tests = np.full((2, len(statistics), len(study.signs), len(values)), np.nan)
     if not blocks:
         return tests
-    totals = np.add.reduceat(~np.isnan(values), [0, study.n_cases], axis=1).T
+    totals = _count_values(values, study.n_cases)
     for side, sign in enumerate(study.signs):
-        rankings = [(rows, rank_block(block, n, sign)) for rows, block, n in blocks]
+        rankings = [(rows, block.rank(sign)) for rows, block in blocks]
         for which, statistic in enumerate(statistics):
             value, pvalue = _combine(
                 statistic.for_strata(), rankings, sizes, len(values)
             )
             tests[:, which, side] = value * statistic.unit(*totals), pvalue
     return tests
+
+
+def _count_values(values: Array, split: int) -> NDArray[np.int64]:
+    return np.add.reduceat(~np.isnan(values), [0, split], axis=1).T
 
 
 def _weights(statistic: RankStatistic, n1: NDArray, n0: NDArray) -> tuple[Array, Array]:

@@ -43,11 +43,6 @@ class Block(NamedTuple):
         """The block's place among all features."""
         return slice(self.start, self.start + len(self.values))
 
-    def sort(self) -> None:
-        """Sort each group in place; NaN goes last."""
-        self.values[:, : self.split].sort()
-        self.values[:, self.split :].sort()
-
 
 def dense_block(values: NDArray[np.float64], split: int, start: int = 0) -> Block:
     """Wrap values that leave out no zeros."""

@@ -2,12 +2,12 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import stdtr
 
 from .._docstrings import shared_docs
 from .._validation import warn
 from ..exceptions import DataWarning
 from ._contrasts import Contrast, pooled_contrast, welch_contrast
+from ._null._student import student_tail
 from ._scores import Scores
 from ._study import Study, check_study
 from ._variance_prior import fit_variance_prior
@@ -138,7 +138,7 @@ def _t_scores(study: Study, contrast: Contrast) -> Scores:
     with np.errstate(divide="ignore", invalid="ignore"):
         t = contrast.estimate / (contrast.sd * contrast.factor)
     t = np.abs(t) if len(study.signs) == 2 else study.signs[0] * t
-    pvalue = stdtr(contrast.df, -t)
+    pvalue = student_tail(t, contrast.df)
     n1, n0 = contrast.counts
     if (perfect := np.flatnonzero(np.isinf(t))).size:
         warn(

@@ -21,8 +21,7 @@ from ._saddlepoint import (
 )
 
 _TOLERANCE = 0.04  # relative error of each smooth piece
-_SLACK = 0.001  # further error of a piece, as a share of the whole tail
-_MAX_PIECES = 50_000
+_SLACK = 0.0005  # further error of a piece, as a share of the whole tail
 _BEYOND_INTEREST = 1e-14
 
 
@@ -68,7 +67,7 @@ def sum_tail(
             k,
             threshold,
             lattice,
-            slack / chance if piece < _MAX_PIECES else 1.0,
+            slack / chance,
             log_factorial,
             centred[:kept],
             weight[:kept],
@@ -99,7 +98,7 @@ def sum_tail(
             chance = reals[level, 1] * math.exp(
                 log_pmf(drawn, k, members, n, log_factorial)
             )
-            if chance > 0.01 * slack:
+            if chance > 0.1 * slack:
                 k, threshold = k - drawn, reals[level, 0] - drawn * score[block]
                 break
         if not depth:
@@ -205,30 +204,41 @@ def _piece(
     # The cheap series serves the body, and covers the saddlepoint's pole at the mean.
     is_regular = is_nearly_normal(skewness, kurtosis)
     far = min(1.0, max(0.0, 2 * (z - 1.5))) if is_regular else 1.0 * (abs(z) > 0.02)
-    tail, tilt = 0.0, 0.0
+    if slack > 0.001 and is_nearly_normal(skewness / 2, kurtosis / 2):
+        far = 0.0
+    tail = tilt = correction = 0.0
     if far:
-        tail, tilt = saddlepoint_tail(centred, size, n, k, total, span, weight)
+        tail, tilt, correction = saddlepoint_tail(
+            centred, size, n, k, total, span, weight
+        )
     else:
         for b in range(len(score)):
             weight[b] = size[b] * (k * (n - k) / n**2)
     if far < 1:
-        tail = far * tail + (1 - far) * edgeworth_tail(z, skewness, kurtosis)
-    if tail <= slack / 3:
-        return tail, -1
-
+        tail = far * tail + (1 - far) * max(0.0, edgeworth_tail(z, skewness, kurtosis))
     freedom, _, variance, _, fourths = _power_sums(score, weight, centred)
     sd = math.sqrt(variance)
     hazard = max(0.0, tilt, z / sd * (not far)) + 0.8 / sd
-    tolerance = _TOLERANCE + slack / tail
-    error = 0.1 / freedom**2 + 0.03 * (fourths / variance**2 - 1 / freedom) ** 2
+    # A large correction means that the estimate may be far too small.
+    tolerance = _TOLERANCE + slack / (tail if abs(correction) < 1 else 1.0)
+    if tolerance > 3:
+        return tail, -1
+    # The approximation needs enough counts that are free to vary, and no single block
+    # that dominates. Evenly spaced untied ranks are smooth as soon as the first holds.
+    is_even = is_ladder and span > 0
+    error = 0.1 / freedom**2 + 0.3 * correction**2 + 0.05 * (span / sd) ** 4
+    if not is_even:
+        error += 0.01 * (fourths / variance**2 - 1 / freedom) ** 2
     if tail > 0.5:
         error, hazard = error * (1 - tail) / tail, hazard * min(1.0, 3 * (1 - tail))
-    if error < tolerance and not (is_ladder and span):
-        error += lumpiness(
-            centred, weight, freedom, sd, hazard, span, tolerance - error / 2
-        )
-    if error < tolerance:
-        return tail, -1
+    error += 0.3 * (min(k, n - k) <= 3 and len(score) <= 100 and not is_even)
+    lumps = 0.0
+    if error < tolerance and not is_even:
+        allowed = tolerance - error / 2
+        lumps = lumpiness(centred, weight, freedom, sd, hazard, span, allowed)
+    if error + lumps < tolerance:
+        # An observed sum sits on a lump, which a smooth tail counts only by half.
+        return min(1.0, tail * (1 + 0.75 * min(lumps, 1.0))), -1
     split, most = 0, 0.0
     for b in range(len(score)):
         explained = weight[b] * centred[b] ** 2 / max(freedom - weight[b], 1e-300)

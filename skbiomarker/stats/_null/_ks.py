@@ -6,10 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._jit import kernel
-from .._ranking import block_end
-
-# Paths this rare and this far behind carry a still smaller share of the tail.
-_NEGLIGIBLE = 1e-10
+from .._ranking import EXACT_UP_TO, block_end
 
 
 @kernel
@@ -45,7 +42,7 @@ def ks_tails(
     for j in rows:
         longest = max(longest, n_cases[j] + n_controls[j])
     is_end = np.empty(longest + 1, np.bool_)
-    paths = np.empty(2 * (longest + 20))
+    paths = np.zeros(2 * (longest + 20))
     for i, j in enumerate(rows):
         n, lead = n_cases[j] + n_controls[j], math.ceil(thresholds[i] - 1e-7)
         last = n_blocks[j] + n - ends[j, n_blocks[j]]
@@ -61,13 +58,25 @@ def ks_tails(
             is_end[n - end if reverse else end] = True
         n1 = n_controls[j] if reverse else n_cases[j]
         steps = n - max(first_size, last_size)
-        tails[i] = _absorbed(is_end, steps, n1, n, lead, paths) if lead > 0 else 1.0
+        # A rare path that lags behind carries a still smaller share of the tail.
+        negligible = 1e-5 if EXACT_UP_TO < n > last else 1e-10
+        tails[i] = (
+            _absorbed(is_end, steps, n1, n, lead, negligible, paths)
+            if lead > 0
+            else 1.0
+        )
     return tails
 
 
 @kernel
 def _absorbed(
-    is_end: NDArray, steps: int, n1: int, n: int, lead: int, paths: NDArray
+    is_end: NDArray,
+    steps: int,
+    n1: int,
+    n: int,
+    lead: int,
+    negligible: float,
+    paths: NDArray,
 ) -> float:
     # paths[now + a] is the chance of a cases so far, for a from low to high.
     now, after = 1, len(paths) // 2 + 1
@@ -80,7 +89,7 @@ def _absorbed(
         per_sample = 1 / (n - passed)
         cases_left, controls_left = n1 - low + 1.0, float(n - n1 - passed + low)
         source, target = np.uint64(now + low - 1), np.uint64(after + low)
-        for k in range(high - low + 1):
+        for k in range((high - low + 8) & -8):  # whole vectors; the excess is not read
             at = np.uint64(k)
             paths[target + at] = per_sample * (
                 paths[source + at] * (cases_left - k)
@@ -91,10 +100,12 @@ def _absorbed(
             while high >= low and high * n - (passed + 1) * n1 >= lead:
                 absorbed += paths[now + high]
                 high -= 1
+        if passed & 7 and low <= high:  # trimming the band costs more than a step
+            continue
         while high >= low and paths[now + high] < 1e-300:
             high -= 1
         while low <= high and (
-            (paths[now + low] < _NEGLIGIBLE and low * n < (passed + 1) * n1)
+            (paths[now + low] < negligible and low * n < (passed + 1) * n1)
             or (n - n1 - (passed + 1 - low)) * n1 < lead
         ):
             low += 1

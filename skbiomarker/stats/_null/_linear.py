@@ -74,7 +74,7 @@ def _distinct_scores(
     for b in range(1, n_blocks + n - ends[n_blocks] + 1):
         stop = block_end(ends, n_blocks, b)
         mean = _mean_score(cumulative, start, stop, lattice)
-        if mean < previous:
+        if mean < previous - _ROUNDING:
             score[distinct], size[distinct], previous = mean, stop - start, mean
             distinct += 1
         else:

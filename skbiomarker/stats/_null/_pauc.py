@@ -17,11 +17,15 @@ _UNTIED_STEPS = 500**3
 _WALK_STEPS = 100_000
 
 
+@kernel
 def controls_in_reach(max_fpr: float, n_controls: NDArray) -> Vector:
     """Return max_fpr n0, as a whole number if only rounding keeps it from one."""
-    reach = max_fpr * n_controls
-    whole = np.rint(reach)
-    return np.where(np.abs(reach - whole) < 1e-12 * reach, whole, reach)
+    reach = np.empty(len(n_controls))
+    for j in range(len(reach)):
+        product = max_fpr * n_controls[j]
+        is_whole = abs(product - np.rint(product)) < 1e-12 * product
+        reach[j] = np.rint(product) if is_whole else product
+    return reach
 
 
 @kernel

@@ -96,11 +96,11 @@ def _mixture(
                 sd, skewness, kurtosis = standard_moments(
                     passed, above, squares, cubes, fourths
                 )
-            is_regular = (
-                4 * largest <= passed
-                and min(above, before) >= 8
-                and is_nearly_normal(skewness, kurtosis)
+            is_regular = is_nearly_normal(skewness, kurtosis) and (
+                (6 * largest <= passed and min(above, before) >= 8)
+                or (passed - largest) * above * before >= 25 * t * t
             )
+            window = 0.05 * sd * is_regular
             controls = max(strips - before, members - n1 + above)
             most, typical = min(members, marked), members * marked / left
             stride = 1 + members // 64
@@ -128,7 +128,7 @@ def _mixture(
                     width, above, members - controls, controls
                 )
                 # Terms whose thresholds barely differ share one evaluation.
-                if pooled and (is_last or following - first_area > 0.05 * sd):
+                if pooled and (is_last or following - first_area > window):
                     area = first_area + pooled_area / pooled
                     excess = area - above * before / 2
                     if sd == 0 or area <= 0 or area > above * before:
@@ -143,7 +143,7 @@ def _mixture(
                         )
                         if is_regular and z < 2.5:
                             tail += pooled * edgeworth_tail(z, skewness, kurtosis)
-                        elif pooled * doubt < 0.001 * guess or guess < 1e-14:
+                        elif pooled * doubt < 0.0003 * guess or guess < 1e-14:
                             tail += pooled * normal_tail(z)
                         else:
                             pending.append((pooled, above, before, b, area))

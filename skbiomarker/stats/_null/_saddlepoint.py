@@ -63,8 +63,8 @@ def saddlepoint_tail(
     total: float,
     span: float,
     weight: Vector,
-) -> tuple[float, float]:
-    """Return the double saddlepoint tail (Skovgaard 1987) and the tilt.
+) -> tuple[float, float, float]:
+    """Return the double saddlepoint tail (Skovgaard 1987), its tilt and its correction.
 
     On a lattice of step `span`, `total` is the threshold minus half a step. Newton's
     method finds the log odds ``level + tilt * score`` of being drawn under which k
@@ -110,7 +110,8 @@ def saddlepoint_tail(
     root = math.copysign(math.sqrt(2 * max(best, 1e-12)), tilt)
     slope = 2 * math.sinh(min(tilt * span / 2, 700.0)) / span if span else tilt
     wald = slope * math.sqrt(information * n / (k * (n - k)))
-    return normal_tail(root + math.log(wald / root) / root), tilt
+    correction = math.log(wald / root) / root
+    return normal_tail(root + correction), tilt, correction
 
 
 @summing_kernel
