@@ -12,7 +12,7 @@ from ._numbers import Cells
 from ._options import Options
 from ._vocabulary import describes_samples
 
-_MAX_CLINICAL_RUN = 30
+_MAX_RUN = 30  # clinical columns of numbers, at one end of a table
 
 
 def is_counter(values: NDArray[np.float64]) -> bool:
@@ -26,25 +26,19 @@ def find_text_columns(cells: Cells, options: Options) -> NDArray[np.bool_]:
     n_numbers = np.count_nonzero(~np.isnan(cells.values), axis=0)
     n_words = np.count_nonzero(cells.codes, axis=0)
     is_text = n_words > n_numbers
-    readings: dict[int, bool] = {0: True}
-
-    def reads(code: int) -> bool:
-        if code not in readings:
-            readings[code] = is_reading(cells.words[code], options)
-        return readings[code]
-
     for j in np.flatnonzero(is_text):
-        words = [cells.words[k] for k in np.unique(cells.codes[:, j])[:3] if k]
-        # "<50" and ">50" with no number among them are categories.
-        bands = not n_numbers[j] and {"<", ">"} <= {word[0] for word in words}
-        fractions = (cells.values[:, j] % 1 > 0).sum() > 1
-        is_text[j] = bands or not (fractions or all(map(reads, cells.codes[:, j])))
+        words = [cells.words[k] for k in np.unique(cells.codes[:, j]) if k]
+        if n_numbers[j]:
+            is_text[j] = len(words) > 3 and (cells.values[:, j] % 1 > 0).sum() < 2
+        elif {word[0] for word in words} == {"<", ">"}:
+            continue  # "<50" and ">50" with no number among them are categories
+        is_text[j] &= not all(is_reading(word, options) for word in words)
     return is_text
 
 
 def find_clinical_columns(
     names: list[str],
-    values: NDArray[np.float64],
+    cells: Cells,
     described: NDArray[np.bool_],
     keep: Collection[int],
 ) -> NDArray[np.bool_]:
@@ -61,34 +55,70 @@ def find_clinical_columns(
             inside = 0 < j < len(names) - 1 and is_feature[j - 1] and is_feature[j + 1]
             symbol = names[j].isupper() and names[j].isalnum() and len(names) > 100
             is_feature[j] = inside and symbol
-    features = np.flatnonzero(is_feature)
-    typical = features[:: len(features) // 500 + 1]
-    shapes = Counter(_shape(names[j]) for j in typical)
-    graded = sum(not _is_coded(values[:, j]) for j in typical)
-    fractional = int((values[:, typical] % 1 > 0).any(axis=0).sum())
-
-    def is_odd(j: int, enclosed: bool) -> bool:
-        column = values[:, j]
-        if not names[j] or (is_counter(column) and len(column) > 7):
-            return True
-        if _is_coded(column) and 2 * graded > len(typical):
-            return 2 * fractional > len(typical) or graded > 0.9 * len(typical)
-        if len(features) < 20 or shapes[_shape(names[j])] > 1 + 0.05 * len(typical):
-            return False
-        whole = not (column % 1 > 0).any() and 0 < np.fmax.reduce(column) < 1000
-        return enclosed or (whole and fractional > 0.9 * len(typical))
-
+    typical = _Typical(names, cells.values, np.flatnonzero(is_feature))
+    if is_feature[0] and 0 not in keep and typical.count > 1:
+        is_feature[0] = not _holds_ids(names[0], cells, is_feature, typical)
     for side in (np.arange(len(names)), np.arange(len(names))[::-1]):
-        # A few columns with a sample column further in belong with the sample columns.
-        depth = np.cumsum(is_feature[side])
-        shallow = depth <= min(_MAX_CLINICAL_RUN, len(features) // 5)
+        # A few columns with a sample column further in may belong with that one.
+        shallow = np.cumsum(is_feature[side]) <= min(_MAX_RUN, typical.count // 5)
         inner = int(np.flatnonzero(shallow & ~is_feature[side]).max(initial=-1))
         for step, j in enumerate(side):
-            if is_feature[j] and j not in keep and is_odd(j, step < inner):
-                is_feature[j] = False
-            elif is_feature[j] and step > inner:
+            if is_feature[j] and j not in keep:
+                is_feature[j] = typical.fits(names[j], cells.values[:, j], step < inner)
+            if is_feature[j] and step > inner:
                 break
     return ~is_feature & ~described
+
+
+class _Typical:
+    """What the names and values of most features look like."""
+
+    def __init__(
+        self, names: list[str], values: NDArray[np.float64], features: NDArray[np.intp]
+    ) -> None:
+        sample = features[:: len(features) // 500 + 1]
+        self.count = len(features)
+        most = max(min(0.9 * len(sample), len(sample) - 1), 1)
+        self.fractional = sum(not _is_whole(values[:, j]) for j in sample) >= most
+        self.graded = sum(not _is_coded(values[:, j]) for j in sample) > len(sample) / 2
+        shapes = Counter(_shape(names[j]) for j in sample)
+        self.shapes = {s for s, n in shapes.items() if n > 1 + len(sample) / 20}
+
+    def fits(self, name: str, column: NDArray[np.float64], enclosed: bool) -> bool:
+        """Tell whether a column at the edge, or `enclosed` near it, is a feature."""
+        if not name or self.count < 2:
+            return bool(name)
+        if _shape(name) in self.shapes:
+            return not (self.fractional and _is_coded(column))
+        if (self.graded and _is_coded(column)) or (
+            is_counter(column) and len(column) > 7
+        ):
+            return False
+        # Large values may be whole only because they were rounded to a few digits.
+        is_score = (
+            self.fractional and _is_whole(column) and 0 < np.fmax.reduce(column) < 1000
+        )
+        return self.count < 20 or not (enclosed or is_score)
+
+
+def _holds_ids(
+    name: str, cells: Cells, is_feature: NDArray[np.bool_], typical: _Typical
+) -> bool:
+    """Tell whether the first column's numbers name the samples."""
+    column = cells.values[:, 0]
+    if not _is_whole(column) or len(np.unique(column)) < len(column):
+        return False
+    if not is_feature[1]:
+        return True
+    words = cells.codes[:, ~is_feature].T
+    has_other_ids = any(len(set(codes)) > len(column) / 2 for codes in words)
+    return (
+        typical.fractional and _shape(name) not in typical.shapes and not has_other_ids
+    )
+
+
+def _is_whole(column: NDArray[np.float64]) -> bool:
+    return not (column % 1 > 0).any()
 
 
 def _shape(name: str) -> str:

@@ -8,7 +8,7 @@ import pandas as pd
 from ._log import Log
 from ._names import counted, find_column, fold, listed
 from ._numbers import EMPTY, is_number
-from ._vocabulary import names_subjects
+from ._vocabulary import names_samples, names_subjects
 
 
 @dataclass(frozen=True, eq=False)
@@ -190,9 +190,9 @@ def _check_repeats(y: pd.Series, strata: pd.Series | None, log: Log) -> None:
     if twice.any():
         raise ValueError(
             f"Sample IDs repeat within a group: {listed(ids[twice].unique())}. Counted "
-            "twice, a sample overstates the evidence: keep one row of each, or average "
-            "them. If they are different samples, set `id_column` to a column that "
-            "tells them apart, or `drop` the one of the IDs."
+            "twice, a sample overstates the evidence: give each one row, with the "
+            "features side by side. If they are different samples, set `id_column` to "
+            "a column that tells them apart, or `drop` the one of the IDs."
         )
     if ids.has_duplicates and strata is None:
         log.note(
@@ -207,7 +207,11 @@ def _find_subjects(
 ) -> pd.Series | None:
     for name, column in annotations.items():
         repeats = column[column.duplicated() & column.notna()].unique()
-        if names_subjects(name) and len(repeats) and column.nunique() > 2:
+        if (
+            len(repeats)
+            and column.nunique() > 3
+            and (names_subjects(name) or names_samples(name))
+        ):
             if strata is None or strata.name != name:
                 log.note(
                     f"Some values of {name!r} have several samples: {listed(repeats)}. "

@@ -15,7 +15,7 @@ from ._options import Draft, Options
 _READING = re.compile(
     r"[<>\u2264\u2265] ?([\d.,e+-]+|[a-z.]{0,5})|#.*|-?inf(inity)?|oor.*"
     r"|(below|above) .*|b?[lu]?lo[dq]|bdl|b[lq][lq]|n\.?[dq]\.?|not (detect|quant).*"
-    r"|undet.*|filtered"
+    r"|undet.*|filtered|-+|\d+[.,]\d+ ?\*+|\d+[.,]\d+ ?[pnμumf](g|m|mol)(/.{1,3})?"
 )
 
 

@@ -47,7 +47,7 @@ def to_number(cell: str, decimal: str | None) -> float:
     cell = cell.strip()
     if _SPELLINGS[decimal].fullmatch(cell):
         return float(cell.translate(_PLAIN[decimal]))
-    return np.nan
+    return to_number(cell.rstrip("%"), decimal) / 100 if cell[-1:] == "%" else np.nan
 
 
 def is_number(cell: str) -> bool:
@@ -82,7 +82,7 @@ def find_decimal(table: Table, columns: Sequence[int]) -> str | None:
     rows = slice(None, None, n_rows // 100 + 1)
     step = min(n_rows, 100) * len(columns) // _SAMPLE_CELLS + 1
     sample = table.text(columns[::step], rows)
-    cells = {cell.strip() for cell in sample.flat}
+    cells = {cell.strip().rstrip(" %") for cell in sample.flat}
     point, comma = ({c for c in cells if _SPELLINGS[m].fullmatch(c)} for m in ".,")
     if len(point) != len(comma):
         return "." if len(point) > len(comma) else ","

@@ -35,11 +35,15 @@ def id_columns(frame: pd.DataFrame, named: str | None, label: str | None) -> lis
     for j, (name, column) in enumerate(frame.items()):
         filled = column[column != ""]
         n_distinct = filled.nunique()
-        if n_distinct < len(frame) / 2 or (label and fold(name) == fold(label)):
+        if label and fold(name) == fold(label):
+            continue
+        if n_distinct < len(frame) / 2:
+            if names_samples(name) and n_distinct > 3:  # several rows per sample
+                ranked.append((True, 3, j))
             continue
         numbers = pd.to_numeric(filled, errors="coerce").to_numpy(float)
         counts_rows, repeats = is_counter(numbers), n_distinct < len(filled)
-        measures = describes_samples(name) or (numbers % 1 > 0).any()
+        measures = describes_samples(name) or (numbers > np.floor(numbers)).any()
         if names_samples(name):
             ranked.append((counts_rows, 0, j))
         elif names_subjects(name):

@@ -15,6 +15,7 @@ from ._rows import HEAD, MAX_CELLS, SEPARATOR, Rows, check_size, split
 
 _BLANK = SEPARATOR + " \t\xa0\x1a"
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d(e[-+]?\d+)?", re.IGNORECASE)
+_NO_VALUE = ("NA", "NaN", "nan")
 _SUMMARY = re.compile(
     r"((grand |sub)?totals?|sum|mean|average|avg|median|sd|std|stdev|summe|gesamt):?"
 )
@@ -35,6 +36,12 @@ class Table:
         lines = self.lines[rows]
         if not len(columns):
             return np.empty((len(lines), 0), dtype=object)
+        # NumPy would split all of a wide row to reach its first few cells.
+        if (end := max(columns) + 1) < len(self.header) / 100:
+            lines = [
+                SEPARATOR.join([*line.split(SEPARATOR, end)[:end], "."])
+                for line in lines
+            ]
         return load_columns(lines, columns, object)
 
 
@@ -99,11 +106,14 @@ def _find_header(lines: list[str], label: str | None) -> int:
         # Titles are short, and the group names above a header repeat.
         if 2 * len(names) < span - 1 or 2 * len(set(names)) < len(names):
             continue
+        numeric = np.mean([_is_numeric(name) for name in names[-20:]])
+        if numeric > 0.5 and full:
+            break
         if label and (found := positions(label, cells)):
             if found[0] or len(set(names)) > min(len(names) - 1, 0.8 * len(names)):
                 return i
             continue  # a row of groups, in a table with samples in columns
-        if partial and 2 * sum(map(_is_numeric, names[-20:])) > len(names[-20:]):
+        if numeric > 0.25 and partial:
             break
         partial.append(i)
         if len(names) >= span - 1 - span // 10:
@@ -117,8 +127,8 @@ def _is_numeric(cell: str) -> bool:
 
 def _is_footer(line: str, width: int) -> bool:
     cells = [cell for cell in split(line) if cell]
-    if _SUMMARY.fullmatch(fold(cells[0])):
-        return True
+    if _SUMMARY.fullmatch(fold(cells[0])):  # with a group, SD is someone's initials
+        return not any(cell.isalpha() and cell not in _NO_VALUE for cell in cells[1:])
     if _width(line) < width:
         return len(cells) == 1 or (
             len(cells) < width / 2

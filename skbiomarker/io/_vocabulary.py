@@ -9,7 +9,7 @@ _COUNTER = "idx index row unnamed obs order"
 _CATEGORY = """batch plate well site centre center cohort study run replicate rep pair
     block cage lot chip slide operator group class label status condition diagnosis
     disease treatment arm outcome response responder case control target subtype type
-    sex gender race ethnicity hospital family zip"""
+    sex gender race ethnicity hospital family zip comment comments note notes"""
 _QUANTITY = """age bmi weight height time timepoint date dob day days week weeks month
     months year years visit dose duration survival os pfs dfs rfs followup event
     censored censor death dead relapse recurrence stage grade severity score smoker

@@ -73,7 +73,12 @@ def _from_rows(
     )
     rows = slice(start, None)
     is_feature, annotations = _split_variables(
-        table.header, cells[rows], lambda part: table.text(part, rows), options, log
+        table.header,
+        cells[rows],
+        lambda part: table.text(part, rows),
+        sheet,
+        options,
+        log,
     )
     candidates = id_columns(annotations, options.id_column, options.label)
     if candidates:
@@ -109,7 +114,7 @@ def _count_unit_rows(cells: Cells, options: Options) -> int:
     numeric = has_numbers.any(axis=0)
     for i, codes in enumerate(cells.codes[: has_numbers.any(axis=1).argmax()]):
         words = [cells.words[k] for k in np.unique(codes[numeric]) if k]
-        if all(is_reading(word, options) for word in words):
+        if "-" not in words and all(is_reading(word, options) for word in words):
             return i
     return int(has_numbers.any(axis=1).argmax())
 
@@ -128,13 +133,16 @@ def _from_columns(
     is_sample = (measured.any(axis=0) | (header != "")) & ~find_text_columns(
         cells[measured.any(axis=1)], options
     )
+    named = (header != "") & (np.arange(len(header)) != name_column)
     if sheet is not None:
         known = np.array(sheet.known(table.header))
-        clinical = [not name or describes_samples(name) for name in table.header]
-        is_sample = known | (is_sample & ~np.array(clinical))
+        unlisted = named & is_sample & ~known
+        log.drop(
+            "column", header[unlisted], f"not listed in {sheet.source}", alarming=True
+        )
+        named, is_sample = named & ~unlisted, known
     is_sample[name_column] = False
-    unused = ~is_sample & (header != "") & (np.arange(len(header)) != name_column)
-    log.drop("column", header[unused], "that describe the features")
+    log.drop("column", header[named & ~is_sample], "of text about the features")
     samples = np.flatnonzero(is_sample)
 
     def text(part: Sequence[int]) -> NDArray[np.object_]:
@@ -142,7 +150,7 @@ def _from_columns(
         return np.array(rows, dtype=object).reshape(-1, len(header)).T[samples]
 
     cells = cells[:, samples].transposed()
-    is_feature, annotations = _split_variables(names, cells, text, options, log)
+    is_feature, annotations = _split_variables(names, cells, text, sheet, options, log)
     return Draft(
         cells[:, is_feature],
         [names[j] for j in np.flatnonzero(is_feature)],
@@ -152,7 +160,12 @@ def _from_columns(
 
 
 def _split_variables(
-    names: list[str], cells: Cells, text: Text, options: Options, log: Log
+    names: list[str],
+    cells: Cells,
+    text: Text,
+    sheet: Sheet | None,
+    options: Options,
+    log: Log,
 ) -> tuple[NDArray[np.bool_], pd.DataFrame]:
     """Return the mask of the features, and the other variables as text."""
     keep = set()
@@ -166,8 +179,10 @@ def _split_variables(
     described |= padding
     described[list(keep)] = False
     for name in filter(None, (options.label, options.id_column, *options.annotations)):
-        described[positions(name, names)] = True
-    clinical = find_clinical_columns(names, cells.values, described, keep)
+        # The sheet's "age" is not the table's gene AGE.
+        if name in names or not (sheet and positions(name, list(sheet.frame.columns))):
+            described[positions(name, names)] = True
+    clinical = find_clinical_columns(names, cells, described, keep)
     if clinical.any():
         log.note(
             "These numbers seem to describe the samples, and are not screened unless "

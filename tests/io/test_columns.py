@@ -39,6 +39,30 @@ def test_clinical_numbers_are_no_features(name, values, write):
     assert name in features_of(STATUS | clinical | GENES, write, keep=name)
 
 
+def test_numbers_before_the_label_are_ids_whatever_their_name(write):
+    columns = {"tube": RNG.permutation(N) * 7 + 1000} | STATUS
+    columns |= {"albumin": RNG.normal(size=N), "urea": RNG.normal(size=N)}
+    assert features_of(columns, write) == ["albumin", "urea"]
+
+
+def test_ranks_are_features_if_named_like_the_others(write):
+    columns = STATUS | {"m1": np.arange(N), "m2": RNG.normal(size=N)}
+    assert features_of(columns, write) == ["m1", "m2"]
+
+
+@pytest.mark.parametrize("cells", [["low", "low", "12"], ["1.5 pg", "2.5 pg", "NA"]])
+def test_a_feature_of_mostly_text_is_not_taken_for_an_annotation(cells, write):
+    with pytest.raises(ValueError, match="Feature 'IL6' has"):
+        features_of({"status": list("aab"), "IL6": cells, "CRP": [1.5] * 3}, write)
+
+
+def test_percentages_are_fractions(write):
+    assert read_study(write("id;CD4\na;12,5%\nb;0,5\n")).data["CD4"].tolist() == [
+        0.125,
+        0.5,
+    ]
+
+
 def test_numbers_between_sample_columns_are_sample_columns(write):
     columns = STATUS | {"ldl": RNG.uniform(1, 5, N), "clinic": ["a", "b"] * 12} | GENES
     assert features_of(columns, write) == list(GENES)

@@ -70,6 +70,8 @@ def test_unmatched_ids_are_named(table, write):
 def test_repeated_ids_are_named(where, table, write):
     data, sheet = apart(table)
     (data if where == "the data" else sheet).rename({"S04": "S05"}, inplace=True)
+    sheet = sheet.drop("S04", errors="ignore")
+    data = data.drop("S04", errors="ignore")
     with pytest.raises(ValueError, match=f"repeat in {where}: 'S05'"):
         read_study(write(data.T.to_csv()), samples=write(sheet.to_csv(), "sheet.csv"))
 
@@ -164,6 +166,12 @@ def test_a_sample_is_not_counted_twice(table, write):
     with pytest.raises(ValueError, match="repeat within a group: 'S00'"):
         read_study(path).compare("status", "case")
     assert len(read_study(path, drop="sample").compare("status", "case").X) == 12
+
+
+def test_a_long_table_is_not_taken_for_many_samples(table, write):
+    long = table.drop(columns="age").set_index("status", append=True).stack()
+    with pytest.raises(ValueError, match="repeat within a group"):
+        read_study(write(long.rename("value").to_csv())).compare("status", "case")
 
 
 def test_repeated_subjects_are_found(labelled):
