@@ -53,12 +53,12 @@ def draw_background(
     def copy_rows(start: int, stop: int) -> NDArray[np.float64]:
         block = background.dense(start, stop)
         data[:, start:stop] = block[rows]
-        return _column_sd(block)
+        return column_sd(block)
 
     return data, np.concatenate(map_column_ranges(copy_rows, background.shape))
 
 
-def _column_sd(block: NDArray[Any]) -> NDArray[np.float64]:
+def column_sd(block: NDArray[Any]) -> NDArray[np.float64]:
     """Return the SD without the missing values, and exactly 0 if all are equal."""
     low = np.fmin.reduce(block)
     span = np.fmax.reduce(block) - low

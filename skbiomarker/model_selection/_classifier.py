@@ -4,10 +4,22 @@ import math
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
-from sklearn.base import clone
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import clone, is_regressor
 
 from ..roc._delong import placements
+
+
+def check_classifier(estimator: Any) -> None:
+    """Refuse an estimator that does not predict labels."""
+    if not hasattr(estimator, "predict") or is_regressor(estimator):
+        raise ValueError(f"estimator must be a classifier; got {estimator!r}.")
+
+
+def as_labels(y: ArrayLike) -> NDArray[Any]:
+    """Return labels in a dtype that scikit-learn's classifiers take."""
+    return pd.Series(np.ravel(y)).infer_objects().to_numpy()
 
 
 def parameters_named(estimator: Any, name: str) -> dict[str, Any]:
@@ -86,3 +98,10 @@ def measure(
         "auc": float(placements(score, is_case)[1].mean()),
         "sensitivity_at_specificity": float(np.mean(score[is_case] > threshold)),
     }
+
+
+def spelled_out(metrics: pd.DataFrame, specificity: float) -> str:
+    """Format a table with one row per metric for reading."""
+    at = f"sensitivity at {100 * specificity:g}% specificity"
+    table = metrics.rename({"sensitivity_at_specificity": at}).rename_axis(None)
+    return table.to_string(float_format="{:.3f}".format, na_rep="-")

@@ -22,13 +22,13 @@ from .._validation import (
 )
 from ..exceptions import DataWarning
 from ..feature_selection._pipeline import check_shared_labels, declared
-from ._pilot_effects import Evidence, Floats, MarkerKinds, rank_sums
+from ._pilot_effects import Evidence
+from ._pilot_noise import Floats, PilotNoise
 from ._power_curve import by_selector
 from ._simulation import check_sizes, name_selectors, simulate
 
 _SIGNS = {"greater": (1,), "less": (-1,), "two-sided": (1, -1)}
 _MIN_PER_CLASS = 5
-_NOISE_POOL = 200_000
 
 
 @dataclass(frozen=True)
@@ -38,22 +38,20 @@ class _PilotStudy:
     `markers` holds, for each repeat's seed, a prevalence and a shift per marker.
     """
 
-    noise: Floats
-    centres: Floats
-    scales: Floats
+    noise: PilotNoise
     markers: Mapping[int, Floats]
     control_ratio: float
 
     def __call__(self, n_cases: int, seed: int, rng: np.random.Generator) -> Bunch:
         n_samples = n_cases + max(2, round(self.control_ratio * n_cases))
         is_case = rng.permutation(n_samples) < n_cases
-        data = rng.choice(self.noise, (n_samples, len(self.scales)))
+        data = rng.choice(self.noise.pool, (n_samples, len(self.noise.scales)))
         prevalence, shift = self.markers[seed].T
         columns = rng.choice(data.shape[1], len(shift), replace=False)
         responds = rng.random((n_samples, len(shift))) < prevalence
         data[:, columns] += shift * (responds & is_case[:, None])
-        data *= self.scales
-        data += self.centres
+        data *= self.noise.scales
+        data += self.noise.centres
         support = np.isin(np.arange(data.shape[1]), columns)
         return Bunch(data=data, target=is_case.astype(int), support=support)
 
@@ -75,7 +73,7 @@ def pilot_power(
     """Predict from a pilot study the power of larger ones.
 
     The pilot's rows are not resampled, which would make each chance difference a true
-    effect. Its rank statistics are compared with those under shuffled labels, and the
+    effect. Its test statistics are compared with those under shuffled labels, and the
     excess gives the number of markers, the share of cases that respond, and their
     shift. Such markers are planted in new noise, drawn from the pilot's standardised
     values, so no distribution is assumed for it.
@@ -128,12 +126,7 @@ def pilot_power(
     check_same_rows(X=X, y=y)
     values = _testable_columns(X, is_case)
     rng = make_rng(random_state)
-    noise, centres, scales = _describe_noise(values, is_case, rng)
-
-    evidence = {}
-    for sign in signs:
-        kinds = MarkerKinds.simulate(sign * noise, is_case.sum(), (~is_case).sum(), rng)
-        evidence[sign] = Evidence(sign * values, is_case, kinds, rng)
+    evidence = {sign: Evidence(sign * values, is_case, rng) for sign in signs}
     if not any(side.is_significant for side in evidence.values()):
         warn(
             "The pilot differs no more between cases and controls than it does under "
@@ -142,8 +135,8 @@ def pilot_power(
             DataWarning,
         )
     seeds = spawn_seeds(rng, check_count("n_repeats", n_repeats))
-    markers = {seed: _draw_markers(evidence, len(scales), rng) for seed in seeds}
-    study = _PilotStudy(noise, centres, scales, markers, control_ratio)
+    markers = {seed: _draw_markers(evidence, values.shape[1], rng) for seed in seeds}
+    study = _PilotStudy(PilotNoise.fit(values, is_case, rng), markers, control_ratio)
     plan = dict.fromkeys(sizes, named)
     table = by_selector(simulate(study, plan, seeds, n_jobs=n_jobs, progress=progress))
     n_markers = np.mean([len(drawn) for drawn in markers.values()])
@@ -164,31 +157,6 @@ def _testable_columns(X: ArrayLike, is_case: NDArray[np.bool_]) -> Floats:
             "values in each class. Plan with power_curve instead."
         )
     return values[:, testable]
-
-
-def _describe_noise(
-    X: Floats, is_case: NDArray[np.bool_], rng: np.random.Generator
-) -> tuple[Floats, Floats, Floats]:
-    """Return a pool of standardised values, and each feature's centre and scale."""
-    centres, span = np.nanmean(X, axis=0), np.nanmax(X, axis=0) - np.nanmin(X, axis=0)
-    unit = (X - centres) / span  # squares of these cannot overflow
-    sd = np.nanstd(unit, axis=0, ddof=1)
-    # Under the null, ranks say nothing of the pooled values: choosing by them is safe.
-    strength = np.abs(rank_sums(X, is_case[None])).max(axis=(0, 1))
-    quiet = strength <= np.median(strength)
-    pool = (unit[:, quiet] / sd[quiet]).ravel()
-    pool = rng.permutation(pool[~np.isnan(pool)])[:_NOISE_POOL]
-    # A small pool drawn from many times would give ties that the pilot does not have.
-    noise = np.interp(
-        np.linspace(0, len(pool) - 1, _NOISE_POOL), np.arange(len(pool)), np.sort(pool)
-    )
-
-    # Observed scales differ more than true ones, by the sampling error of an SD.
-    log_scales = np.log(sd) + np.log(span)
-    error = (np.mean(pool**4) - 1) / 4 * np.mean(1 / (~np.isnan(X)).sum(axis=0))
-    kept = np.sqrt(1 - error / max(log_scales.var(), error)) if error > 0 else 1
-    log_scales += (1 - kept) * (log_scales.mean() - log_scales)
-    return noise, centres, np.exp(log_scales)
 
 
 def _draw_markers(

@@ -1,47 +1,28 @@
 """How many markers a pilot study holds, and how strong they are.
 
-Each feature is reduced to two rank sums, one for a shift and one for a high subset, and
+Each feature is reduced to two z-scores, one for a shift and one for a high subset, and
 these are counted in a grid of cells. Shuffled labels give the counts of null features.
 What the pilot has in excess of those is fitted by a few kinds of marker. No feature's
 own estimate is used, so none can be inflated by having been picked.
 """
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
-from scipy.stats import rankdata
 
-Floats = NDArray[np.float64]
+from ._pilot_noise import Floats, PilotNoise
 
 _PREVALENCES = (0.05, 0.1, 0.15, 0.2, 0.3, 0.45, 0.7, 1.0)
 _SHIFTS = np.geomspace(0.05, 8, 46)
-_N_SIMULATED = 500
+_N_SIMULATED = 300
 _N_SHUFFLES = 199
 _CELL_WIDTH = 0.25
+_REACH = 2**14  # cells on either side of 0; more than any z-score needs
 _MIN_GAIN = 3.5  # in log likelihood; above what 99% of independent null pilots reach
 _MAX_KINDS = 4
-
-
-def _rank_scores(quantiles: Floats) -> Floats:
-    return np.array([quantiles, quantiles**10])
-
-
-def _standardised_scores(ranks: Floats, n_cases: int) -> Floats:
-    """Score the ranks in each column so that a sum over random cases is a z-score."""
-    n = len(ranks)
-    scores = _rank_scores((ranks - 0.5) / np.count_nonzero(~np.isnan(ranks), axis=0))
-    scores = np.nan_to_num(scores - np.nanmean(scores, axis=1, keepdims=True))
-    variance = (scores**2).sum(axis=1, keepdims=True) * n_cases * (n - n_cases)
-    return scores / np.sqrt(variance / (n * (n - 1)))
-
-
-def rank_sums(X: Floats, labellings: NDArray[np.bool_]) -> Floats:
-    """Return both z-scores, by labelling and feature. No column may be constant."""
-    is_missing = np.isnan(X)
-    ranks = rankdata(np.where(is_missing, np.inf, X), axis=0)
-    ranks[is_missing] = np.nan
-    return labellings @ _standardised_scores(ranks, labellings[0].sum())
 
 
 @dataclass(frozen=True)
@@ -55,32 +36,28 @@ class MarkerKinds:
 
     @classmethod
     def simulate(
-        cls, noise: Floats, n_cases: int, n_controls: int, rng: np.random.Generator
-    ) -> "MarkerKinds":
+        cls, noise: PilotNoise, is_case: NDArray[np.bool_], rng: np.random.Generator
+    ) -> Self:
         """Tabulate the kinds that a pilot of this size can tell from null features."""
-        n = n_cases + n_controls
-        scores = _standardised_scores(np.arange(1.0, n + 1)[:, None], n_cases)[..., 0]
-        values = rng.choice(noise, (_N_SIMULATED, n))
-        values += rng.normal(0, 1e-9, values.shape)  # breaks ties at random
-        lottery = rng.random(values.shape)
-        lottery[:, n_cases:] = np.inf
+        values = rng.choice(noise.pool, (len(is_case), _N_SIMULATED))
+        lottery = np.where(is_case[:, None], rng.random(values.shape), np.inf)
 
-        def sums(values: Floats) -> Floats:
-            return scores @ (values.argsort(axis=1) < n_cases).T
+        def z_scores(rise: Floats | float) -> Floats:
+            return noise.z_scores(values + rise, is_case[None])[:, 0]
 
-        chance = sums(values).mean(axis=1)  # shared by all kinds, so it can be removed
+        chance = z_scores(0).mean(axis=1)  # shared by all kinds, so it can be removed
         rows = []
         for prevalence in _PREVALENCES:
             responds = lottery < prevalence
-            ceiling = (sums(values + 1e6 * responds).mean(axis=1) - chance).max()
+            ceiling = z_scores(_SHIFTS[-1] * responds).mean(axis=1) - chance
             for shift in _SHIFTS:
-                z = sums(values + shift * responds)
+                z = z_scores(shift * responds)
                 mean = z.mean(axis=1) - chance
                 if mean.max() >= 1 or (prevalence, shift) == (1, _SHIFTS[-1]):
                     spread = np.cov(z) + _CELL_WIDTH**2 / 4 * np.eye(2)
                     rows.append((prevalence, shift, mean, spread))
-                    # Ranks cannot tell larger shifts from this one; assume the least.
-                    if mean.max() > 0.95 * ceiling:
+                    # Larger shifts look no different from this one; assume the least.
+                    if (mean > 0.95 * ceiling).all():
                         break
         return cls(*map(np.array, zip(*rows, strict=True)))
 
@@ -93,26 +70,16 @@ class MarkerKinds:
 
 
 class Evidence:
-    """A pilot's excess of features that are higher in cases.
-
-    Parameters
-    ----------
-    X : ndarray of shape (n_samples, n_features)
-    is_case : ndarray of shape (n_samples,)
-    kinds : MarkerKinds
-    rng : Generator
-    """
+    """A pilot's excess of features that are higher in cases."""
 
     def __init__(
-        self,
-        X: Floats,
-        is_case: NDArray[np.bool_],
-        kinds: MarkerKinds,
-        rng: np.random.Generator,
+        self, X: Floats, is_case: NDArray[np.bool_], rng: np.random.Generator
     ) -> None:
+        noise = PilotNoise.fit(X, is_case, rng)
+        kinds = MarkerKinds.simulate(noise, is_case, rng)
         n_features = X.shape[1]
         shuffles = rng.permuted(np.tile(is_case, (_N_SHUFFLES, 1)), axis=1)
-        centres, counts = _count_cells(X, np.vstack([is_case, shuffles]))
+        centres, counts = _count_cells(noise, X, np.vstack([is_case, shuffles]))
         chances = kinds.cell_probabilities(centres)
         self.kinds, self.shares = kinds, np.geomspace(0.5 / n_features, 0.98, 40)
 
@@ -121,8 +88,8 @@ class Evidence:
         gains = np.max([counts @ np.log1p(s * (ratios.T - 1)) for s in self.shares], 0)
         # Correlated features move together, and can mimic many weak markers by chance.
         self.hurdles = np.maximum(_MIN_GAIN, np.quantile(gains, 0.98, axis=0))
-        margins = (gains - self.hurdles).max(axis=1)
-        self.is_significant = margins[0] > 0 and np.mean(margins >= margins[0]) <= 0.01
+        margins = (gains / self.hurdles).max(axis=1)
+        self.is_significant = margins[0] > 1 and np.mean(margins >= margins[0]) <= 0.01
 
         seen = counts[0] > 0
         null_counts = counts[1:, seen].sum(axis=0)
@@ -164,19 +131,19 @@ class Evidence:
 
 
 def _count_cells(
-    X: Floats, labellings: NDArray[np.bool_]
+    noise: PilotNoise, X: Floats, labellings: NDArray[np.bool_]
 ) -> tuple[Floats, NDArray[np.int64]]:
     """Return the centres of the cells in use, and each labelling's count in them."""
-    reach = int(np.sqrt(len(X)) / _CELL_WIDTH) + 1  # no z-score exceeds sqrt(n)
-    shape = (len(labellings), 2 * reach + 1, 2 * reach + 1)
-    counts = np.zeros(shape, dtype=np.int32)
+    X = noise.standardise(X)
+    cells = []
     for start in range(0, X.shape[1], 1000):
-        z = rank_sums(X[:, start : start + 1000], labellings)
-        rows, columns = np.rint(z / _CELL_WIDTH).astype(int) + reach
-        np.add.at(
-            counts, (np.arange(len(labellings))[:, None], rows, columns), np.int32(1)
-        )
-    in_use = counts.any(axis=0)
-    return (np.argwhere(in_use) - reach) * _CELL_WIDTH, counts[:, in_use].astype(
-        np.int64
-    )
+        z = noise.z_scores(X[:, start : start + 1000], labellings)
+        row, column = np.rint(z / _CELL_WIDTH).astype(np.int32) + _REACH
+        cells.append(row * 2 * _REACH + column)
+    codes, in_use = pd.factorize(np.hstack(cells).ravel())
+    counts = [
+        np.bincount(row, minlength=len(in_use))
+        for row in codes.reshape(len(labellings), -1)
+    ]
+    centres = (np.column_stack(np.divmod(in_use, 2 * _REACH)) - _REACH) * _CELL_WIDTH
+    return centres, np.array(counts)

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import is_regressor
 
 from .._parallel import run_tasks, spawn_seeds
 from .._validation import (
@@ -21,7 +20,13 @@ from .._validation import (
     warn,
 )
 from ..exceptions import EmptySelectionWarning
-from ._classifier import clone_with_defaults, declared_pos_label, measure
+from ._classifier import (
+    as_labels,
+    check_classifier,
+    clone_with_defaults,
+    declared_pos_label,
+    measure,
+)
 from ._signature_folds import (
     FoldOutcome,
     Positions,
@@ -111,15 +116,17 @@ def validate_signature(
     check_count("n_splits", n_splits, 2)
     check_count("n_repeats", n_repeats)
     check_number("specificity", specificity, 0, 1, closed="right")
-    _check_roles(selector, estimator)
+    _check_selector(selector)
+    check_classifier(estimator)
     is_case, case = check_labels(y, declared_pos_label(pos_label, selector, estimator))
     table, names = as_table(X)
-    labels = pd.Series(np.ravel(y)).infer_objects().to_numpy()
+    labels = as_labels(y)
     sample_params, other_params = _split_params(params or {}, len(labels))
     check_same_rows(X=X, y=y, groups=groups, **sample_params)
+    seed = _fixed_seed(random_state)
     signature = Signature(
-        clone_with_defaults(selector, pos_label=case),
-        clone_with_defaults(estimator, pos_label=case),
+        clone_with_defaults(selector, pos_label=case, random_state=seed),
+        clone_with_defaults(estimator, pos_label=case, random_state=seed),
         table,
         labels,
         case,
@@ -127,7 +134,6 @@ def validate_signature(
         other_params,
     )
 
-    seed = _fixed_seed(random_state)
     everyone = np.arange(len(labels))
     if mode == "none":
         folds = np.zeros((1, len(labels)), dtype=np.intp)
@@ -141,11 +147,10 @@ def validate_signature(
             for repeat in folds
             for fold in range(n_splits)
         ]
-    seeds = spawn_seeds(seed, len(splits))
-    selection = None if mode == "full" else signature.select(everyone, seed)
+    selection = None if mode == "full" else signature.select(everyone)
     outcomes = run_tasks(
         partial(signature.run_fold, selection=selection),
-        [(*split, seed) for split, seed in zip(splits, seeds, strict=True)],
+        splits,
         n_jobs=n_jobs,
         description="Validating",
         progress=progress,
@@ -238,14 +243,12 @@ def _fixed_seed(random_state: RandomState) -> int:
     return spawn_seeds(random_state, 1)[0]
 
 
-def _check_roles(selector: Any, estimator: Any) -> None:
+def _check_selector(selector: Any) -> None:
     if not any(hasattr(step, "get_support") for step in steps_of(selector)):
         raise ValueError(
             "selector must be a feature selector, with get_support, or a pipeline "
             f"that contains one; got {selector!r}."
         )
-    if not hasattr(estimator, "predict") or is_regressor(estimator):
-        raise ValueError(f"estimator must be a classifier; got {estimator!r}.")
 
 
 def _split_params(

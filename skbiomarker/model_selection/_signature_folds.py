@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
-from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
+from sklearn.base import clone
+from sklearn.model_selection import StratifiedKFold
 from sklearn.pipeline import Pipeline
 
 from .._validation import check_matrix
-from ._classifier import clone_with_defaults, predict_cases
+from ._classifier import predict_cases
 
 Positions = NDArray[np.intp]
 
@@ -68,17 +69,34 @@ def assign_folds(
                 f"than n_splits={n_splits}. Lower n_splits."
             )
     rng = np.random.RandomState(seed)
+    if groups is not None:
+        counts = np.array([np.bincount(subject, w) for w in (is_case, ~is_case)]).T
+        return np.array(
+            [_deal(counts, n_splits, rng)[subject] for _ in range(n_repeats)]
+        )
     folds = np.empty((n_repeats, len(y)), dtype=np.intp)
+    splitter = StratifiedKFold(n_splits, shuffle=True, random_state=rng)
     for repeat in folds:
-        if groups is None:
-            splitter = StratifiedKFold(n_splits, shuffle=True, random_state=rng)
-            splits = splitter.split(is_case, is_case)
-        else:
-            # In older scikit-learn this splitter's own shuffle undoes the strata.
-            shuffled = rng.permutation(subject.max() + 1)[subject]
-            splits = StratifiedGroupKFold(n_splits).split(is_case, is_case, shuffled)
-        for fold, (_, test) in enumerate(splits):
+        for fold, (_, test) in enumerate(splitter.split(is_case, is_case)):
             repeat[test] = fold
+    return folds
+
+
+def _deal(
+    counts: NDArray[np.float64], n_splits: int, rng: np.random.RandomState
+) -> Positions:
+    """Give each subject, largest first, to the fold that has least of their classes.
+
+    ``StratifiedGroupKFold`` has the same aim, but takes a third as long as quick fits
+    do, and in scikit-learn 1.6 its shuffle undoes the strata.
+    """
+    shares = counts / counts.sum(axis=0)
+    load = np.zeros((n_splits, 2))
+    folds = np.empty(len(counts), dtype=np.intp)
+    for subject in np.lexsort((rng.random(len(counts)), -counts.sum(axis=1))):
+        # The small term sends a tie to the emptier fold.
+        folds[subject] = (load @ (shares[subject] + 1e-9)).argmin()
+        load[folds[subject]] += shares[subject]
     return folds
 
 
@@ -111,16 +129,19 @@ class Signature:
     sample_params: Mapping[str, Any]
     other_params: Mapping[str, Any]
 
-    def select(self, train: Positions, seed: int) -> tuple[Positions, Any]:
+    def select(self, train: Positions) -> tuple[Positions, Any]:
         """Fit the selector on `train`; return its columns and all rows of them."""
         params = {name: take_rows(v, train) for name, v in self.sample_params.items()}
-        selector = clone_with_defaults(self.selector, random_state=seed)
+        selector = clone(self.selector)
         selector.fit(
             take_rows(self.X, train), self.y[train], **params, **self.other_params
         )
         if hasattr(selector, "get_support"):
             selected = np.flatnonzero(selector.get_support())
-            return selected, take_columns(self.X, selected)
+            panel = take_columns(self.X, selected)
+            if isinstance(panel, pd.DataFrame):  # as transform does, but much sooner
+                panel = panel.to_numpy(dtype=np.float64, na_value=np.nan)
+            return selected, panel
         selected = self._traced_columns(selector)
         return selected, selector.transform(self.X) if len(selected) else None
 
@@ -143,15 +164,15 @@ class Signature:
 
     def run_fold(
         self,
-        task: tuple[Positions, Positions, int],
+        task: tuple[Positions, Positions],
         selection: tuple[Positions, Any] | None = None,
     ) -> FoldOutcome:
         """Select, unless `selection` is given, then fit and predict."""
-        train, test, seed = task
-        selected, X = selection or self.select(train, seed)
-        if not len(selected) or not len(test):
+        train, test = task
+        selected, X = selection or self.select(train)
+        if not len(selected):
             return FoldOutcome(selected)
-        classifier = clone_with_defaults(self.estimator, random_state=seed)
+        classifier = clone(self.estimator)
         classifier.fit(take_rows(X, train), self.y[train])
         return FoldOutcome(
             selected, *predict_cases(classifier, take_rows(X, test), self.case)

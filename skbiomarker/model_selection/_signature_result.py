@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ._classifier import spelled_out
+
 MODES = {
     "none": "LEAKY: selected, fitted and scored on the same samples",
     "partial": "LEAKY: features were selected before cross-validation",
@@ -94,15 +96,13 @@ class SignatureValidation:
         return pd.DataFrame(table).rename_axis("metric")
 
     def __repr__(self) -> str:
-        at = f"sensitivity at {100 * self.target_specificity:g}% specificity"
-        table = self.to_frame().rename({"sensitivity_at_specificity": at})
         n_repeats, n_splits = self.n_selected.shape
         shares = self.selection_frequency
         top = shares[shares > 0].nlargest(5).items()
         lines = [
             f"Validation {self.mode!r} ({MODES[self.mode]})",
             f"Cases: {self.pos_label!r}. {n_repeats} repeat(s) of {n_splits} fold(s).",
-            table.rename_axis(None).to_string(float_format="{:.3f}".format, na_rep="-"),
+            spelled_out(self.to_frame(), self.target_specificity),
             f"Median panel size: {np.median(self.n_selected):g}. Nothing was selected "
             f"in {self.n_empty_folds} of {self.n_folds} folds.",
             "Most often selected: "

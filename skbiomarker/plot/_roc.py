@@ -5,6 +5,7 @@ from typing import Any, Self
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 
 from ..roc import ROCAnalysis, roc_analysis
@@ -121,11 +122,10 @@ class CutpointDisplay:
         self.chance_level_ = (
             diagonals or ax.plot([0, 1], [0, 1], ":", color="0.6", label="_chance")
         )[0]
-        label = self._label(self.name if name is None else name)
-        (self.line_,) = ax.plot(
-            result.fpr, result.tpr, **{"label": label} | line_options
-        )
-        self.point_ = self.intervals_ = None
+        line_options.setdefault("label", self._label(name or self.name))
+        (self.line_,) = ax.plot(result.fpr, result.tpr, **line_options)
+        self.point_: Line2D | None = None
+        self.intervals_: Line2D | None = None
         if not np.isnan(result.cutpoint):
             self._draw_cutpoint(ax)
         ax.set(

@@ -135,7 +135,7 @@ def _z_score(difference: float, se: float) -> float:
 
 def _contrast_se(weights: Floats, covariance: Floats) -> float:
     contrast = weights * [1, -1]
-    return float(np.sqrt(max(contrast @ covariance @ contrast, 0)))
+    return max(float(contrast @ covariance @ contrast), 0.0) ** 0.5
 
 
 def _binormal(

@@ -17,9 +17,10 @@ from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier, NearestCentroid
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from skbiomarker.exceptions import EmptySelectionWarning
+from skbiomarker.feature_selection import PAUCSelector
 from skbiomarker.model_selection import compare_validation, validate_signature
 from skbiomarker.model_selection._classifier import measure
 
@@ -92,6 +93,7 @@ def test_only_full_validation_is_at_chance_on_noise():
         for _ in range(100)
     ]
     accuracy = np.mean([table["accuracy"] for table in tables], axis=0)
+    print("Accuracy in modes none, partial and full:", accuracy.round(2))
     assert_allclose(accuracy, [0.89, 0.85, 0.50], atol=0.03)
     assert np.mean([t.loc["full", "auc"] for t in tables]) == pytest.approx(
         0.5, abs=0.04
@@ -101,6 +103,32 @@ def test_only_full_validation_is_at_chance_on_noise():
         "partial": True,
         "full": False,
     }
+
+
+def test_selecting_first_flatters_a_real_study(real_data):
+    study = real_data("ra_autoantibody")
+    classifier = make_pipeline(StandardScaler(), LogisticRegression())
+    X, y = np.log1p(study.iloc[:, 3:].to_numpy()), study["status"]
+    X -= np.median(X, axis=1, keepdims=True)  # the arrays differ in brightness
+    auc = compare_validation(
+        SelectKBest(k=10), classifier, X, y, n_repeats=5, pos_label="RA", random_state=0
+    )["auc"]
+    assert auc["none"] > auc["partial"] > auc["full"] + 0.1
+
+
+def test_own_selector_with_strata_text_labels_and_missing_values(data):
+    X, y = data
+    X[::9, 3] = np.nan
+    result = validate(
+        X,
+        np.where(y, "case", "control"),
+        PAUCSelector(min_features=2),
+        make_pipeline(SimpleImputer(), GaussianNB()),
+        pos_label="case",
+        params={"strata": ["north", "south"] * 25},
+    )
+    assert result.selection_frequency.idxmax() == "x3"
+    assert result.auc > 0.7
 
 
 def test_modes_share_splits_and_leaks_are_labelled(data):
@@ -151,6 +179,17 @@ def test_groups_stop_a_subject_from_being_recognised():
     assert not np.ptp(grouped.folds.reshape(2, 60, 3), axis=2).any()
     assert (grouped.folds[0] != grouped.folds[1]).any()
     assert_array_equal(np.bincount(grouped.folds[0], y), 18)
+
+
+def test_uneven_and_paired_subjects_give_balanced_folds():
+    rng = np.random.default_rng(0)
+    groups, y = rng.integers(40, size=150), rng.random(150) < 0.2
+    for folds in validate(
+        rng.normal(size=(150, 3)), y, groups=groups, n_repeats=3
+    ).folds:
+        assert (pd.Series(folds).groupby(groups).nunique() == 1).all()
+        assert np.ptp(np.bincount(folds, y)) <= 2
+        assert np.ptp(np.bincount(folds, ~y)) <= 3
 
 
 @pytest.mark.parametrize("mode", ["full", "partial", "none"])

@@ -1,0 +1,225 @@
+"""One Cox model per feature."""
+
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import erfc, ndtr
+from sklearn.exceptions import ConvergenceWarning
+
+from .._docstrings import shared_docs
+from .._parallel import map_column_ranges
+from .._validation import Matrix, check_matrix, check_option, check_same_rows, warn
+from ..feature_selection._base import BaseSelector
+from ..stats import adjust_pvalues
+from ._partial_likelihood import Floats, risk_order, screen_block
+from ._targets import check_survival, check_treatment
+
+KINDS = ("prognostic", "treated", "predictive")
+
+_DISAGREEMENT = 3  # how much smaller than the likelihood ratio's a Wald p may be
+_BEYOND_DOUBT = 1e-10  # below this both tests pass any correction
+
+
+def _guard_wald(wald: Floats, gain: Floats, separated: NDArray[np.bool_]) -> Floats:
+    """Replace Wald's p-value where the likelihood is far from quadratic.
+
+    It is orders of magnitude too small when a few extreme values meet early events,
+    and tends to 1 under separation. There the likelihood ratio is itself the chance
+    of so perfect an order in one direction.
+    """
+    by_ratio = erfc(np.sqrt(gain))
+    overstated = by_ratio > np.maximum(_DISAGREEMENT * wald, _BEYOND_DOUBT)
+    perfect_order = np.minimum(2 * np.exp(-gain), 1)
+    return np.select([separated, overstated], [perfect_order, by_ratio], wald)
+
+
+def fit_each_feature(
+    matrix: Matrix,
+    y: Floats,
+    treated: NDArray[np.bool_] | None = None,
+    kind: str = "prognostic",
+    n_jobs: int | None = None,
+) -> dict[str, NDArray[Any]]:
+    """Return the columns of `cox_screen` but the q-values, for checked input."""
+    rows = risk_order(y)
+    if treated is not None and kind != "predictive":
+        rows = rows[treated[rows] == (kind == "treated")]
+        if not y[rows, 1].any():
+            raise ValueError(
+                f"y has no events in the arm that kind={kind!r} uses. Leave out "
+                "treatment to screen all patients."
+            )
+    arm = np.zeros(len(rows)) if treated is None else treated[rows].astype(np.float64)
+    survival, n_terms = y[rows], 3 if kind == "predictive" else 1
+
+    def fit_block(start: int, stop: int) -> Floats:
+        return screen_block(matrix.dense(start, stop), rows, survival, arm, n_terms)
+
+    blocks = map_column_ranges(fit_block, matrix.shape, n_jobs=n_jobs)
+    coef, se, n_samples, n_events, gain = np.concatenate(blocks).T
+    separated, gain = np.isinf(se), np.maximum(gain, 0)
+    z = np.divide(coef, se, np.sign(coef) * np.sqrt(2 * gain), where=~separated)
+    wald = np.where(separated, 1, 2 * ndtr(-np.abs(z)))
+    return {
+        "coef": coef,
+        "se": se,
+        "z": z,
+        "pvalue": _guard_wald(wald, gain, separated),
+        "wald_pvalue": wald,
+        "n_samples": n_samples.astype(np.int64),
+        "n_events": n_events.astype(np.int64),
+        "separated": separated,
+    }
+
+
+def _check_and_fit(
+    X: Any, y: Any, treatment: Any, kind: str, n_jobs: int | None
+) -> tuple[Matrix, dict[str, NDArray[Any]]]:
+    check_option("kind", kind, KINDS)
+    matrix, survival = check_matrix(X), check_survival(y)
+    everyone = treatment is None and kind == "prognostic"
+    treated = None if everyone else check_treatment(treatment)
+    check_same_rows(X=X, y=y, treatment=treatment)
+    columns = fit_each_feature(matrix, survival, treated, kind, n_jobs)
+    if n_separated := columns["separated"].sum():
+        warn(
+            f"{n_separated} feature(s) order the events perfectly, so their "
+            "coefficients are infinite. They are marked in the column 'separated'.",
+            ConvergenceWarning,
+        )
+    return matrix, columns
+
+
+def cox_screen(
+    X: ArrayLike,
+    y: ArrayLike,
+    treatment: ArrayLike | None = None,
+    *,
+    kind: str = "prognostic",
+    n_jobs: int | None = None,
+) -> pd.DataFrame:
+    """Fit a Cox model to each feature.
+
+    Parameters
+    ----------
+    X : array-like of shape (n_samples, n_features)
+        A patient with NaN is left out of that feature's model.
+    y : array-like of shape (n_samples, 2), or structured array
+        Time and event (1 observed, 0 censored). Ties follow Efron's rule.
+    treatment : array-like of shape (n_samples,), optional
+        0 for controls and 1 for the treated.
+    kind : {"prognostic", "treated", "predictive"}, default="prognostic"
+        Test the feature x among the controls (everyone, without `treatment`); among
+        the treated; or test the last term of ``x + t + x * t``. Only "predictive"
+        tells markers of treatment benefit from markers of risk.
+    n_jobs : int, optional
+        Number of threads.
+
+    Returns
+    -------
+    DataFrame
+        One row per feature, in the order of `X`: the log hazard ratio ``coef``, its
+        ``se``, ``z``, the two-sided ``pvalue``, the Benjamini-Hochberg ``qvalue``,
+        ``wald_pvalue``, the ``n_samples`` and ``n_events`` used, and ``separated``.
+        A constant feature gets NaN.
+
+    Notes
+    -----
+    ``pvalue`` is Wald's, with two exceptions. The likelihood ratio test replaces it
+    where that gives a value over three times as large (and above 1e-10), as for some
+    skewed or mostly zero features. And a feature that orders the events perfectly is
+    marked ``separated``: its coefficient is infinite, and its p-value is twice the
+    likelihood ratio.
+
+    Examples
+    --------
+    >>> X = [[2.0, 1], [0.9, 1], [1.5, 1], [0.2, 1], [0.4, 1], [-0.8, 1]]
+    >>> y = [(3, 1), (4, 1), (6, 1), (8, 1), (9, 0), (14, 1)]
+    >>> cox_screen(X, y)["coef"].round(2).tolist()
+    [2.15, nan]
+    """
+    matrix, columns = _check_and_fit(X, y, treatment, kind, n_jobs)
+    names = matrix.columns
+    if names is None:
+        names = [f"x{j}" for j in range(matrix.shape[1])]
+    table = pd.DataFrame(columns, index=pd.Index(names).to_flat_index())
+    table.insert(4, "qvalue", adjust_pvalues(columns["pvalue"]))
+    return table.rename_axis("feature")
+
+
+@shared_docs
+class CoxSelector(BaseSelector):
+    """Select markers of survival or of treatment benefit with `cox_screen`.
+
+    Parameters
+    ----------
+    kind : {"prognostic", "treated", "predictive"}, default="prognostic"
+        See `cox_screen`.
+    {rule}
+    n_jobs : int, optional
+        Number of threads.
+
+    Attributes
+    ----------
+    scores_, pvalues_, qvalues_ : ndarray of shape (n_features,)
+        Absolute z, two-sided p-values and adjusted p-values.
+    coef_, se_ : ndarray of shape (n_features,)
+        Log hazard ratios and their standard errors.
+    separated_ : ndarray of shape (n_features,)
+        True for a feature that orders the events perfectly.
+
+    Examples
+    --------
+    >>> rng = np.random.default_rng(0)
+    >>> X = rng.normal(size=(100, 50))
+    >>> y = np.column_stack([rng.exponential(np.exp(-X[:, 7])), np.ones(100)])
+    >>> CoxSelector(alpha=0.01).fit(X, y).get_support(indices=True)
+    array([7])
+    """
+
+    __metadata_request__fit: ClassVar = {"treatment": True}
+
+    def __init__(
+        self,
+        *,
+        kind: str = "prognostic",
+        alpha: float = 0.1,
+        correction: str | None = "bh",
+        min_features: int = 0,
+        max_features: int | None = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.kind = kind
+        self.alpha = alpha
+        self.correction = correction
+        self.min_features = min_features
+        self.max_features = max_features
+        self.n_jobs = n_jobs
+
+    def fit(
+        self, X: ArrayLike, y: ArrayLike, treatment: ArrayLike | None = None
+    ) -> Self:
+        """Test every feature.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            May hold NaN.
+        y : array-like of shape (n_samples, 2), or structured array
+            Time and event (1 observed, 0 censored).
+        treatment : array-like of shape (n_samples,), optional
+            0 for controls and 1 for the treated.
+
+        Returns
+        -------
+        self
+        """
+        self._check_rule()
+        matrix, columns = _check_and_fit(X, y, treatment, self.kind, self.n_jobs)
+        self._record_input(matrix)
+        self._record_tests(np.abs(columns.pop("z")), columns.pop("pvalue"), columns)
+        self.coef_, self.se_ = columns["coef"], columns["se"]
+        self.separated_ = columns["separated"]
+        return self

@@ -1,0 +1,99 @@
+"""Checks of survival times, other trial outcomes and treatment arms."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from .._validation import check_option, check_vector
+
+OUTCOMES = ("survival", "binary", "continuous")
+
+
+class UninformativeSampleError(ValueError):
+    """The values are valid but allow no fit, as can happen in a random split."""
+
+
+def check_flags(name: str, values: ArrayLike, meaning: str) -> NDArray[np.bool_]:
+    """Return `values`, which must be 0/1 or boolean, as a mask."""
+    try:
+        flags = check_vector(name, values)
+    except ValueError as error:
+        raise ValueError(f"{error} Code it as {meaning}.") from None
+    other = flags[(flags != 0) & (flags != 1)]
+    if other.size:
+        raise ValueError(f"{name} must be coded as {meaning}; it holds {other[0]:g}.")
+    return flags == 1
+
+
+def check_treatment(treatment: ArrayLike | None) -> NDArray[np.bool_]:
+    """Return the mask of the treated patients of a two-arm trial."""
+    meaning = "0 (control) or 1 (treated)"
+    if treatment is None:
+        raise ValueError(f"treatment is required: give each patient's arm, {meaning}.")
+    treated = check_flags("treatment", treatment, meaning)
+    if treated.all() or not treated.any():
+        raise UninformativeSampleError(
+            "treatment has only one arm; both controls (0) and treated (1) are needed."
+        )
+    return treated
+
+
+def _time_and_event(y: Any) -> tuple[Any, Any]:
+    if isinstance(y, pd.DataFrame):
+        names, columns = list(y.columns), [column for _, column in y.items()]
+    elif (array := np.asarray(y)).dtype.names:
+        names = list(array.dtype.names)
+        columns = [array[name] for name in names]
+    else:
+        names = list(getattr(y, "columns", "01"))
+        columns = list(array.T) if array.ndim == 2 else []
+    if len(columns) != 2:
+        raise ValueError(
+            "y must have the two columns (time, event), as np.column_stack([time, "
+            f"event]) gives; got {'None' if y is None else f'shape {np.shape(y)}'}."
+        )
+    first, second = (str(name).lower() for name in names)
+    is_flag = [column.dtype.kind == "b" for column in columns]
+    if is_flag == [True, False] or first in ("event", "status") or second == "time":
+        columns.reverse()
+    return columns[0], columns[1]
+
+
+def check_survival(y: Any, *, require_event: bool = True) -> NDArray[np.float64]:
+    """Return `y` as the columns (time, event).
+
+    The event may come first if its type or name gives it away, as in the structured
+    arrays of scikit-survival.
+    """
+    time, event = _time_and_event(y)
+    time = check_vector("The time in y", time)
+    event = check_flags(
+        "The event in y, its second column,", event, "0 (censored) or 1 (event)"
+    )
+    if (time < 0).any():
+        raise ValueError(
+            f"y has the negative time {time.min():g}; count time from the start of "
+            "follow-up."
+        )
+    if require_event and not event.any():
+        raise UninformativeSampleError(
+            "y has no events: every time is censored. Code an observed event as 1."
+        )
+    return np.column_stack([time, event])
+
+
+def check_outcome(y: Any, outcome: str) -> NDArray[np.float64]:
+    """Return the outcome of a trial as floats; survival has two columns."""
+    if check_option("outcome", outcome, OUTCOMES) == "survival":
+        return check_survival(y)
+    if outcome == "binary":
+        values = check_flags("y", y, "0 (failure) or 1 (success)").astype(np.float64)
+    else:
+        values = check_vector("y", y)
+    if (values == values[:1]).all():
+        raise UninformativeSampleError(
+            "y has one class or value only; the outcome must differ between patients."
+        )
+    return values
