@@ -99,7 +99,9 @@ def _stray_text(draft: Draft, stray: NDArray[np.bool_]) -> ValueError:
     kinds = [words[k] for k in np.unique(codes[stray])]
     others = f" ({stray.sum():,} cells have {listed(kinds)})" if stray.sum() > 1 else ""
     marker = word[0] + "*" if word[0] in "<>" and kinds[1:] else word[:60]
-    option = "above_range" if ">" in word else "below_detection"
+    option = (
+        "above_range" if ">" in word or word[:3].lower() == "inf" else "below_detection"
+    )
     return ValueError(
         f"{cell}, which is no number{others}. Say what it means with `{option}` "
         f"{marker!r} or `missing` {marker!r}, or leave the feature out with `drop`."

@@ -12,29 +12,34 @@ from ._options import Draft, Options
 from ._table import Table
 
 _QUANTITIES = ("LFQ intensity", "Reporter intensity corrected", "Intensity", "iBAQ")
-_NAMES = ("Majority protein IDs", "Protein IDs")
+_NAMES = ("majority protein ids", "protein ids")
 _FLAGS = (
-    "Reverse",
-    "Decoy",
-    "Potential contaminant",
-    "Contaminant",
-    "Only identified by site",
+    "reverse",
+    "decoy",
+    "potential contaminant",
+    "contaminant",
+    "only identified by site",
 )
 _REPLICATE = re.compile(r"[-_. ]*(rep(licate)?[-_. ]?)?\d+(_[a-z])?$", re.IGNORECASE)
+
+
+def _keys(header: list[str]) -> list[str]:
+    """Return the names in lower case, and with the spaces that R turns into dots."""
+    return [name.lower().replace(".", " ") for name in header]
 
 
 def _sample_columns(header: list[str], quantity: str) -> dict[int, str]:
     prefix = quantity.lower() + " "
     return {
-        j: name[len(prefix) :]
-        for j, name in enumerate(header)
-        if name.lower().startswith(prefix) and name != "iBAQ peptides"
+        j: header[j][len(prefix) :]
+        for j, key in enumerate(_keys(header))
+        if key.startswith(prefix) and key != "ibaq peptides"
     }
 
 
 def is_maxquant(table: Table) -> bool:
     """Tell whether the table has protein groups and their intensities."""
-    return any(name in table.header for name in _NAMES) and any(
+    return not set(_NAMES).isdisjoint(_keys(table.header)) and any(
         _sample_columns(table.header, quantity) for quantity in _QUANTITIES
     )
 
@@ -50,13 +55,15 @@ def read_maxquant(table: Table, options: Options, log: Log) -> Draft:
             f"{table.source} has no columns of `quantity` {quantity!r}; it has "
             f"{listed(offered)}."
         )
-    flags = [flag for flag in _FLAGS if flag in header]
-    name = next(name for name in _NAMES if name in header)
-    names, *marks = table.text([header.index(column) for column in (name, *flags)]).T
-    kept = np.ones(len(names), bool)
+    found = {key: j for j, key in enumerate(_keys(header))}
+    flags = [flag for flag in _FLAGS if flag in found]
+    name = next(name for name in _NAMES if name in found)
+    names, *marks = table.text([found[column] for column in (name, *flags)]).T
+    kept = names != ""
+    log.drop("row", np.array(table.row_numbers)[~kept], "with no protein")
     for flag, mark in zip(flags, marks, strict=True):
         flagged = kept & np.array([cell.strip() == "+" for cell in mark])
-        log.drop("feature", names[flagged], f"marked as {flag.lower()}")
+        log.drop("feature", names[flagged], f"marked as {flag}")
         kept &= ~flagged
     return Draft(
         read_cells(table, list(samples), options.decimal)[kept].transposed(),

@@ -43,7 +43,11 @@ def read_olink(table: Table, options: Options, log: Log) -> Draft:
     )
     if "assay" not in long:
         long["assay"] = long["olinkid"]
-    kept = _without_controls(long, log)
+    named = ((long["sampleid"] != "") & (long["assay"] != "")).to_numpy()
+    log.drop("row", np.array(table.row_numbers)[~named], "with no sample or assay")
+    kept = named & ~_find_controls(long, log)
+    if not kept.any():
+        raise ValueError(f"{table.source} has no sample's value of a named assay.")
     long, cells = long[kept], read_cells(table, [value], options.decimal)[kept, 0]
 
     # The same protein can be on several panels, as assays of their own.
@@ -89,16 +93,14 @@ def _categories(column: np.ndarray) -> pd.Categorical:
     return pd.Categorical([word.strip() for word in words])[codes]
 
 
-def _without_controls(long: pd.DataFrame, log: Log) -> np.ndarray:
+def _find_controls(long: pd.DataFrame, log: Log) -> np.ndarray:
     samples = long["sampleid"].str.match(_CONTROL_ID)
     if "sampletype" in long:
         samples = long["sampletype"].str.match(_CONTROL_ID)
     assays = long["assay"].str.match(r"(?i)(ext|inc|amp|det)\w* (ctrl|control)")
     log.drop("sample", long["sampleid"][samples].unique(), "run as technical controls")
     log.drop("feature", long["assay"][assays].unique(), "run as technical controls")
-    if (samples | assays).all():
-        raise ValueError("The file holds technical controls only.")
-    return ~(samples | assays).to_numpy(bool)
+    return (samples | assays).to_numpy(bool)
 
 
 def _assay_names(assays: pd.DataFrame) -> list[str]:

@@ -58,7 +58,7 @@ def read_study(
     Parameters
     ----------
     path : path-like
-        A text file, which may end in .gz, .bz2 or .xz, or a workbook.
+        A text file, which may end in .gz or .bz2, or a workbook.
     samples : path-like, optional
         A sample sheet, with one row per sample. It is joined by ID; samples that it
         does not list are left out, with a warning.
@@ -134,7 +134,8 @@ def read_study(
     if not draft.features:
         raise ValueError(
             f"{rows.source} has no columns of measurements, only "
-            f"{listed(draft.annotations.columns)}. Name any that are with `keep`."
+            f"{listed(draft.annotations.columns)}. Name any that are with `keep`; "
+            "or, if this is the sample sheet, give it as `samples`."
         )
     values, is_below = resolve_markers(draft, options, log)
     _warn_about_names(draft.features, log)

@@ -1,9 +1,8 @@
 """From a text file or a workbook to rows of cells."""
 
-import bz2
 import csv
+import fileinput
 import gzip
-import lzma
 import re
 import zlib
 from collections import Counter
@@ -24,7 +23,6 @@ MAX_TEXT_BYTES = 2**31
 MAX_WORKBOOK_BYTES = 2**28
 MAX_CELLS = 250_000_000
 
-_OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _QUOTED = re.compile(r'"[^"]*"')
 
@@ -71,14 +69,9 @@ def read_rows(
 
 def _read_lines(path: Path, encoding: str) -> list[str]:
     check_size(path.name, path.stat().st_size, MAX_TEXT_BYTES, "bytes")
-    lines, size = [], 0
     try:
-        opener = _OPENERS.get(path.suffix.lower(), open)
-        with opener(path, "rt", encoding=encoding) as file:
-            while batch := file.readlines(2**24):
-                size += sum(map(len, batch))
-                check_size(path.name, size, MAX_TEXT_BYTES, "bytes")
-                lines += [line.rstrip("\n").replace("\0", "") for line in batch]
+        with fileinput.hook_compressed(path, "r", encoding=encoding) as file:
+            lines = file.readlines(MAX_TEXT_BYTES + 1)
     except UnicodeError:
         raise ValueError(
             f"{path.name} is not text in UTF-8 or the `encoding` given. Excel on "
@@ -87,11 +80,12 @@ def _read_lines(path: Path, encoding: str) -> list[str]:
         ) from None
     except LookupError:
         raise ValueError(f"`encoding` {encoding!r} is not a known one.") from None
-    except (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error) as error:
+    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
         raise ValueError(
             f"{path.name} cannot be unpacked ({error}). Copy or download it again."
         ) from None
-    return lines
+    check_size(path.name, sum(map(len, lines)), MAX_TEXT_BYTES, "bytes")
+    return [line.rstrip("\n") for line in lines]
 
 
 def _find_delimiter(lines: list[str]) -> str:

@@ -15,12 +15,12 @@ from ._options import Draft
 from ._vocabulary import describes_samples, names_ids, names_samples, names_subjects
 
 _PUNCTUATION = re.compile(r"[-_. ]")
-_R_PREFIX = re.compile(r"^x(?=\d)")
+_PREFIX = re.compile(r"^x(?=\d)|^((lfq.)?intensity|ibaq)[ .]")
 
 
 def _loosely(name: str) -> str:
-    """Undo what R and spreadsheets do to an ID: 01-a is also X01.A."""
-    return _PUNCTUATION.sub(".", fold(_R_PREFIX.sub("", fold(name))))
+    """Undo what R, MaxQuant and spreadsheets do to an ID: 01-a is also X01.A."""
+    return _PUNCTUATION.sub(".", fold(_PREFIX.sub("", fold(name))))
 
 
 def id_columns(frame: pd.DataFrame, named: str | None, label: str | None) -> list[int]:
@@ -122,10 +122,9 @@ def join_sheet(draft: Draft, sheet: Sheet, log: Log) -> Draft:
                 f"Sample IDs repeat in {where}: {listed(repeats)}. Give each sample "
                 "its own ID, or name another column with `id_column`."
             )
-    log.note(
-        f"Joined {counted(kept.sum(), 'sample')} to {sheet.source} by its column "
-        f"{sheet.frame.columns[column]!r}."
-    )
+    name = sheet.frame.columns[column]
+    key = f"column {name!r}" if name else "row names"
+    log.note(f"Joined {counted(kept.sum(), 'sample')} to {sheet.source} by its {key}.")
     absent = [name for name in listed_ids if name and name not in used]
     unlisted = draft.annotations.index[~kept]
     log.drop("sample", unlisted, f"not listed in {sheet.source}", alarming=True)

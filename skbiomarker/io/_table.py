@@ -60,7 +60,7 @@ def find_table(rows: Rows, log: Log, label: str | None = None) -> Table:
     start = _find_header([line for _, line in numbered[:HEAD]], label)
     header_line, body = numbered[start][1], numbered[start + 1 :]
     header = split(header_line)
-    if len(header) < 2:
+    if len(header) < 2 and not (body and _width(body[0][1]) == 2):
         raise ValueError(
             f"{rows.source} has one column, {header[0][:60]!r}. Separate the columns "
             "by commas, semicolons or tabs."
@@ -98,6 +98,8 @@ def _find_header(lines: list[str], label: str | None) -> int:
     """Return the row that has `label`, or else the first that spans the table."""
     spans = sorted(_width(line.strip(_BLANK)) for line in lines)
     span = max(spans[len(spans) * 3 // 4], 2)
+    if span == 2 and label and fold(lines[0]) == fold(label):
+        return 0  # R's row names and one column
     partial: list[int] = []
     full: list[int] = []
     for i, line in enumerate(lines):

@@ -28,8 +28,7 @@ def features_of(columns, write, **options):
         ("BMI", RNG.uniform(20, 40, N)),
         ("injection_order", RNG.permutation(N) + 100),
         ("apoe4", np.arange(N) % 3),
-        ("heartrate", RNG.integers(50, 99, N)),
-        ("Collection date", RNG.integers(44000, 45000, N)),
+        ("drawn", RNG.integers(44000, 45000, N)),
     ],
 )
 def test_clinical_numbers_are_no_features(name, values, write):
@@ -43,6 +42,11 @@ def test_numbers_before_the_label_are_ids_whatever_their_name(write):
     columns = {"tube": RNG.permutation(N) * 7 + 1000} | STATUS
     columns |= {"albumin": RNG.normal(size=N), "urea": RNG.normal(size=N)}
     assert features_of(columns, write) == ["albumin", "urea"]
+
+
+def test_a_sparse_feature_is_kept_if_named_like_the_others(write):
+    genes = GENES | {"GEN120": np.arange(N) % 3}
+    assert features_of(STATUS | genes, write) == list(genes)
 
 
 def test_ranks_are_features_if_named_like_the_others(write):
@@ -63,9 +67,10 @@ def test_percentages_are_fractions(write):
     ]
 
 
-def test_numbers_between_sample_columns_are_sample_columns(write):
-    columns = STATUS | {"ldl": RNG.uniform(1, 5, N), "clinic": ["a", "b"] * 12} | GENES
-    assert features_of(columns, write) == list(GENES)
+@pytest.mark.parametrize("values", [RNG.uniform(1, 5, N), RNG.integers(50, 99, N)])
+def test_a_marker_unlike_the_others_is_kept_wherever_it_stands(values, write):
+    columns = STATUS | {"ldl": values, "clinic": ["a", "b"] * 12} | GENES
+    assert features_of(columns, write) == ["ldl", *GENES]
 
 
 @pytest.mark.parametrize(

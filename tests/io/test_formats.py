@@ -68,6 +68,16 @@ def test_maxquant(write):
         read_study(path, quantity="Intensity")
 
 
+def test_case_and_a_row_of_units_do_not_change_a_format(write):
+    for text, units in ((MAXQUANT, "\t-" * 9), (OLINK, ";" * 7 + "log2;")):
+        header, body = text.split("\n", 1)
+        expected = read_study(write(text)).data
+        study = read_study(
+            write(f"{header.upper().replace(' ', '.')}\n{units}\n{body}")
+        )
+        pd.testing.assert_frame_equal(study.data, expected, check_names=False)
+
+
 def test_olink(write):
     study = read_study(write(OLINK))
     assert list(study.data) == ["IL6 (Neurology)", "IL6 (Oncology)", "TNF"]

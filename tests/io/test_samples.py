@@ -30,7 +30,13 @@ def test_a_shuffled_sheet_is_joined_by_id(transposed, numbered, table, write):
 @pytest.mark.parametrize("transposed", [False, True])
 @pytest.mark.parametrize(
     ("ours", "theirs"),
-    [("{}", "{}"), ("{:03}", "{}.0"), ("X{}.a", "{}-A"), ("s{}", " S{} ")],
+    [
+        ("{}", "{}"),
+        ("{:03}", "{}.0"),
+        ("X{}.a", "{}-A"),
+        ("s{}", " S{} "),
+        ("A{}", "LFQ intensity A{}"),
+    ],
 )
 def test_ids_match_across_spellings(ours, theirs, transposed, table, write):
     table = table.set_axis(pd.RangeIndex(1, 13, name="sample"))
@@ -42,6 +48,13 @@ def test_ids_match_across_spellings(ours, theirs, transposed, table, write):
     )
     assert study.annotations["age"].tolist() == table["age"].tolist()
     assert study.data["IL6"].tolist() == table["IL6"].tolist()
+
+
+def test_a_sheet_may_be_row_names_and_one_column(write):
+    sheet = write('"status"\n"b" "ill"\n"a" "well"\n"c" "ill"\n', "sheet.txt")
+    path = write("gene,a,b,c\nCRP,1.5,2.5,3.5\n")
+    study = read_study(path, samples=sheet, label="status")
+    assert study.annotations["status"].tolist() == ["well", "ill", "ill"]
 
 
 def test_ids_that_differ_only_in_case_are_not_merged(write):
@@ -69,7 +82,10 @@ def test_unmatched_ids_are_named(table, write):
 @pytest.mark.parametrize("where", ["sheet.csv", "the data"])
 def test_repeated_ids_are_named(where, table, write):
     data, sheet = apart(table)
-    (data if where == "the data" else sheet).rename({"S04": "S05"}, inplace=True)
+    if where == "the data":
+        data = data.rename({"S04": "S05"})
+    else:
+        sheet = sheet.rename({"S04": "S05"})
     sheet = sheet.drop("S04", errors="ignore")
     data = data.drop("S04", errors="ignore")
     with pytest.raises(ValueError, match=f"repeat in {where}: 'S05'"):
