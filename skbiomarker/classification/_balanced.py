@@ -6,14 +6,15 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
+from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin
 from sklearn.svm import SVC
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from .._estimators import clone_with_defaults
 from .._parallel import run_tasks, spawn_seeds
 from .._validation import RandomState, check_count, make_rng
-from ..stats._bw_ratio import encode_classes
+from .._validation._categories import encode_classes
 
 
 def _fit_member(estimator: Any, X: Any, y: NDArray[Any], seed: int) -> Any:
@@ -21,12 +22,7 @@ def _fit_member(estimator: Any, X: Any, y: NDArray[Any], seed: int) -> Any:
     first = y == y[0]
     minority, majority = sorted(map(np.flatnonzero, (first, ~first)), key=len)
     rows = np.sort(np.r_[minority, rng.choice(majority, len(minority), replace=False)])
-    unseeded = [
-        name
-        for name, value in estimator.get_params().items()
-        if name.rpartition("__")[2] == "random_state" and value is None
-    ]
-    member = clone(estimator).set_params(**dict.fromkeys(unseeded, seed))
+    member = clone_with_defaults(estimator, random_state=seed)
     return member.fit(X.iloc[rows] if hasattr(X, "iloc") else X[rows], y[rows])
 
 
@@ -64,8 +60,8 @@ class BalancedEnsembleClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstima
     def __init__(
         self,
         estimator: Any = None,
-        *,
         n_estimators: int = 31,
+        *,
         random_state: RandomState = None,
         n_jobs: int | None = None,
     ) -> None:

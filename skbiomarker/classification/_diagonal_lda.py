@@ -9,7 +9,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .._validation import check_vector
-from ..stats._bw_ratio import class_moments, encode_classes
+from .._validation._categories import encode_classes
+from ..stats._bw_ratio import class_moments
 
 
 class DiagonalLDA(ClassifierMixin, BaseEstimator):

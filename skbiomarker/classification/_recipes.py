@@ -13,9 +13,9 @@ from sklearn.svm import SVC
 
 from .._parallel import spawn_seeds
 from .._validation import RandomState, check_count, check_option
+from .._validation._categories import encode_classes
 from ..feature_selection import MDASelector
 from ..stats import bw_ratio, welch_test
-from ..stats._bw_ratio import encode_classes
 from ._diagonal_lda import DiagonalLDA
 
 

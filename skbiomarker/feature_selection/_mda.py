@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .._parallel import spawn_seeds
 from .._validation import RandomState, check_count, make_rng
-from ..stats._bw_ratio import encode_classes
+from .._validation._categories import encode_classes
 
 
 def _accuracy_drops(
@@ -68,8 +68,8 @@ class MDASelector(SelectorMixin, BaseEstimator):
     def __init__(
         self,
         k: int | None = 50,
-        *,
         n_estimators: int = 500,
+        *,
         random_state: RandomState = None,
         n_jobs: int | None = None,
     ) -> None:

@@ -15,8 +15,8 @@ from .._validation import (
     make_rng,
     warn,
 )
+from .._validation._categories import check_flags
 from ..exceptions import SampleSizeWarning
-from ..survival._targets import check_flags
 from ._cohort import Cohort, Mask
 from ._treatment_effect import compare, permute_cross_validation
 

@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import clone, is_regressor
+from sklearn.base import is_regressor
 
+from .._estimators import clone_with_defaults as clone_with_defaults
+from .._estimators import parameters_named
 from ..roc._delong import placements
 
 
@@ -22,12 +24,6 @@ def as_labels(y: ArrayLike) -> NDArray[Any]:
     return pd.Series(np.ravel(y)).infer_objects().to_numpy()
 
 
-def parameters_named(estimator: Any, name: str) -> dict[str, Any]:
-    """Return the parameters called `name`, nested ones included, by their paths."""
-    parameters = estimator.get_params().items()
-    return {path: v for path, v in parameters if path.rpartition("__")[2] == name}
-
-
 def declared_pos_label(pos_label: object, *estimators: Any) -> object:
     """Return `pos_label` or, failing that, the one that the estimators agree on."""
     if pos_label is not None:
@@ -38,17 +34,6 @@ def declared_pos_label(pos_label: object, *estimators: Any) -> object:
         for label in parameters_named(estimator, "pos_label").values()
     } - {None}
     return declared.pop() if len(declared) == 1 else None
-
-
-def clone_with_defaults(estimator: Any, **defaults: object) -> Any:
-    """Clone `estimator` and fill in those of the named parameters that are None."""
-    unset = {
-        path: default
-        for name, default in defaults.items()
-        for path, value in parameters_named(estimator, name).items()
-        if value is None
-    }
-    return clone(estimator).set_params(**unset)
 
 
 def predict_cases(

@@ -1,6 +1,8 @@
 """Patients on whom a signature is refitted many times."""
 
 import warnings
+from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -9,22 +11,38 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn import get_config
 from sklearn.base import MetaEstimatorMixin, clone
-from sklearn.exceptions import ConvergenceWarning
+from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from sklearn.pipeline import Pipeline
 from sklearn.utils import check_array, indexable
 from sklearn.utils.validation import has_fit_parameter
 
+from .._estimators import steps_of
 from .._validation import check_same_rows
-from ..survival._signatures import Signature
+from .._validation._categories import check_flags
+from ..exceptions import EmptySelectionWarning
+from ..survival import PredictiveSignature, RiskGroupClassifier
 from ..survival._targets import (
     UninformativeSampleError,
-    check_flags,
     check_outcome,
     check_treatment,
 )
+from ._tables import take_rows
 
 Mask = NDArray[np.bool_]
 Rows = NDArray[np.intp]
+
+
+def _is_own(estimator: Any) -> bool:
+    """Tell whether the input can be checked once; a subclass may have its own fit."""
+    return type(estimator) in (PredictiveSignature, RiskGroupClassifier)
+
+
+def _check_suits(estimator: Any, trial: bool) -> None:
+    if isinstance(estimator, PredictiveSignature) != trial:
+        raise ValueError(
+            f"{type(estimator).__name__} does not suit this test: a treatment is "
+            "tested with PredictiveSignature, and risk groups with RiskGroupClassifier."
+        )
 
 
 def _outcome_of(estimator: Any, y: Any) -> str:
@@ -48,10 +66,26 @@ def _fit_to_trial(estimator: Any, X: Any, y: Any, treatment: NDArray[Any]) -> No
             n for n, step in estimator.steps if has_fit_parameter(step, "treatment")
         ]
         estimator.fit(X, y, **{f"{name}__treatment": treatment for name in takers})
-    elif isinstance(estimator, Pipeline | MetaEstimatorMixin):
+    elif isinstance(estimator, Pipeline | MetaEstimatorMixin) or has_fit_parameter(
+        estimator, "treatment"
+    ):
         estimator.fit(X, y, treatment=treatment)
+    elif has_fit_parameter(estimator, "sample_weight"):  # which would get the arms
+        raise ValueError(
+            f"estimator must have fit(X, y, treatment); {estimator!r} takes no "
+            "treatment. Use PredictiveSignature."
+        )
     else:
         estimator.fit(X, y, treatment)
+
+
+def _selected_nothing(estimator: Any) -> bool:
+    """Tell whether a pipeline's fit stopped at a selector that kept no feature."""
+    for step in steps_of(estimator):
+        with suppress(NotFittedError):
+            if hasattr(step, "get_support") and not step.get_support().any():
+                return True
+    return False
 
 
 @dataclass(frozen=True)
@@ -74,7 +108,9 @@ class Cohort:
         response = check_outcome(y, outcome)
         treated = check_treatment(treatment) if trial else None
         check_same_rows(X=X, y=y, treatment=treatment)
-        if isinstance(estimator, Signature):  # spare each fit the cost of a wide frame
+        if _is_own(estimator) and X is not None:
+            _check_suits(estimator, trial)
+            estimator._check_parameters()
             X = check_array(X, dtype=np.float64, order="C", input_name="X")
         X = np.asarray(X) if isinstance(X, list | tuple) else indexable(X)[0]
         is_structured = isinstance(y, np.ndarray) and y.dtype.names
@@ -86,22 +122,35 @@ class Cohort:
         """Give each patient the outcome of another."""
         return replace(self, y=self.y[rows], response=self.response[rows])
 
-    def _features(self, rows: Rows) -> Any:
-        return self.X.iloc[rows] if isinstance(self.X, pd.DataFrame) else self.X[rows]
-
     def label(self, train: Rows, test: Rows) -> Mask:
         """Fit on `train` and mark the positives of `test`: none if no fit exists."""
-        estimator, X, y = clone(self.estimator), self._features(train), self.y[train]
         try:
-            check_outcome(y, self.outcome)
+            check_outcome(self.response[train], self.outcome)
             with warnings.catch_warnings():
                 # A small training set can be separable, and its rule still counts.
                 warnings.simplefilter("ignore", ConvergenceWarning)
-                if self.treated is None:
-                    estimator.fit(X, y)
-                else:
-                    _fit_to_trial(estimator, X, y, self.treated[train].astype(np.int64))
+                warnings.simplefilter("ignore", EmptySelectionWarning)
+                fitted = self._fit(train)
         except UninformativeSampleError:
             return np.zeros(len(test), dtype=bool)
-        labels = estimator.predict(self._features(test))
+        if _is_own(fitted):
+            return fitted._margin(self.X[test]) > 0
+        labels = fitted.predict(take_rows(self.X, test))
         return check_flags("The estimator's prediction", labels, "0 or 1 (positive)")
+
+    def _fit(self, rows: Rows) -> Any:
+        X = take_rows(self.X, rows)
+        treated = None if self.treated is None else self.treated[rows]
+        if _is_own(self.estimator):
+            return copy(self.estimator)._fit_checked(X, self.response[rows], treated)
+        estimator = clone(self.estimator)
+        try:
+            if treated is None:
+                estimator.fit(X, self.y[rows])
+            else:
+                _fit_to_trial(estimator, X, self.y[rows], treated.astype(np.int64))
+        except ValueError as error:
+            if _selected_nothing(estimator):
+                raise UninformativeSampleError("No feature was selected.") from error
+            raise
+        return estimator

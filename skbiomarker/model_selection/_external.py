@@ -11,19 +11,19 @@ from scipy.stats import binomtest
 from sklearn.base import clone
 from sklearn.utils.validation import has_fit_parameter
 
+from .._estimators import clone_with_defaults, steps_of
 from .._validation import check_labels, check_number, check_same_rows
 from ..roc._delong import Interval, placements, standard_error, wald_interval
 from ._classifier import (
     as_labels,
     check_classifier,
-    clone_with_defaults,
     count_correct,
     declared_pos_label,
     measure,
     predict_cases,
     spelled_out,
 )
-from ._signature_folds import Positions, as_table, steps_of, take_columns, take_rows
+from ._tables import Positions, as_table, take_columns, take_rows
 
 _WITH_INTERVAL = ("accuracy", "sensitivity", "specificity", "auc")
 
@@ -225,9 +225,7 @@ def _matching_tables(X_train: Any, X_test: Any) -> tuple[Any, Any, pd.Index]:
 
 def _positions(features: Any, names: pd.Index) -> Positions:
     """Resolve names, positions or a mask."""
-    chosen = pd.Series(list(features) if np.iterable(features) else []).to_numpy()
-    if isinstance(features, str):
-        chosen = np.array([features], dtype=object)
+    chosen = pd.Series([features] if np.isscalar(features) else [*features]).to_numpy()
     if chosen.dtype == bool:
         if len(chosen) != len(names):
             raise ValueError(
@@ -237,7 +235,7 @@ def _positions(features: Any, names: pd.Index) -> Positions:
             chosen = chosen if features.index.equals(names) else features[names]
         columns = np.flatnonzero(chosen)
     else:
-        lookup = pd.RangeIndex(len(names)) if chosen.dtype.kind in "iu" else names
+        lookup = _numbering(chosen, names) if chosen.dtype.kind in "iu" else names
         columns = lookup.get_indexer_for(chosen)
         if (columns < 0).any() or len(columns) != len(chosen):
             raise ValueError(
@@ -247,6 +245,19 @@ def _positions(features: Any, names: pd.Index) -> Positions:
     if not len(columns):
         raise ValueError("features is empty; a signature needs at least one.")
     return columns
+
+
+def _numbering(chosen: NDArray[Any], names: pd.Index) -> pd.Index:
+    """Return what integers refer to: positions, or names such as numeric gene IDs."""
+    positions = pd.RangeIndex(len(names))
+    if not pd.Index(chosen).isin(names).all():
+        return positions
+    if pd.Index(chosen).isin(positions).all() and set(names[chosen]) != set(chosen):
+        raise ValueError(
+            "features could be names or positions, since the columns are named by "
+            "integers. Pass a mask, such as X_train.columns.isin(names)."
+        )
+    return names
 
 
 def _normalise(normalizer: Any, train: Any, test: Any) -> tuple[Any, Any]:

@@ -64,7 +64,8 @@ def risk_group_test(
     ----------
     estimator : estimator
         Has ``fit(X, y)`` and a ``predict`` that gives 1 for high risk and 0 for low,
-        such as `skbiomarker.survival.RiskGroupClassifier`.
+        such as `skbiomarker.survival.RiskGroupClassifier`. If a pipeline selects no
+        feature, everyone has low risk.
     X : array-like of shape (n_samples, n_features)
     y : array-like of shape (n_samples, 2), or structured array
         Time and event (1 observed, 0 censored).

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from .._estimators import clone_with_defaults, steps_of
 from .._parallel import run_tasks, spawn_seeds
 from .._validation import (
     RandomState,
@@ -23,19 +24,13 @@ from ..exceptions import EmptySelectionWarning
 from ._classifier import (
     as_labels,
     check_classifier,
-    clone_with_defaults,
     declared_pos_label,
     measure,
 )
-from ._signature_folds import (
-    FoldOutcome,
-    Positions,
-    Signature,
-    as_table,
-    assign_folds,
-    steps_of,
-)
+from ._signature_folds import FoldOutcome, FoldRunner
 from ._signature_result import MODES, SignatureValidation
+from ._signature_splits import assign_folds
+from ._tables import Positions, as_table
 
 
 def validate_signature(
@@ -124,7 +119,7 @@ def validate_signature(
     sample_params, other_params = _split_params(params or {}, len(labels))
     check_same_rows(X=X, y=y, groups=groups, **sample_params)
     seed = _fixed_seed(random_state)
-    signature = Signature(
+    runner = FoldRunner(
         clone_with_defaults(selector, pos_label=case, random_state=seed),
         clone_with_defaults(estimator, pos_label=case, random_state=seed),
         table,
@@ -147,9 +142,9 @@ def validate_signature(
             for repeat in folds
             for fold in range(n_splits)
         ]
-    selection = None if mode == "full" else signature.select(everyone)
+    selection = None if mode == "full" else runner.select(everyone)
     outcomes = run_tasks(
-        partial(signature.run_fold, selection=selection),
+        partial(runner.run_fold, selection=selection),
         splits,
         n_jobs=n_jobs,
         description="Validating",

@@ -137,7 +137,7 @@ def cross_validated_treatment_effect(
     estimator : estimator
         Has ``fit(X, y, treatment)`` and a ``predict`` that gives 1 for positives and
         0 for the rest, such as `skbiomarker.survival.PredictiveSignature` or a
-        pipeline that ends in it.
+        pipeline that ends in it. If that selects no feature, nobody is positive.
     X : array-like of shape (n_samples, n_features)
     y : array-like of shape (n_samples,) or (n_samples, 2), or structured array
         A continuous or 0/1 outcome, of which higher is better, or time and event.

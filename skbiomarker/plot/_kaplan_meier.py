@@ -12,10 +12,11 @@ from scipy.stats import ecdf
 from sklearn.pipeline import Pipeline
 
 from .._validation import check_number, check_same_rows
+from .._validation._categories import check_flags
 from .._validation._labels import _as_labels
 from ..survival import PredictiveSignature, RiskGroupClassifier
 from ..survival._contrasts import censor, compare_groups
-from ..survival._targets import check_flags, check_survival
+from ..survival._targets import check_survival
 
 _GROUP_NAMES = {
     RiskGroupClassifier: ("Low risk", "High risk"),
@@ -37,8 +38,8 @@ def _kaplan_meier(y: NDArray[np.float64], z: float) -> pd.DataFrame:
         "events": events,
         "censored": leaving - events,
         "survival": survival,
-        "low": survival**power,
-        "high": survival ** (1 / power),
+        "ci_low": survival**power,
+        "ci_high": survival ** (1 / power),
     }
     return pd.DataFrame(columns, index=counts.index.rename("time"))
 
@@ -50,7 +51,7 @@ class KaplanMeierDisplay:
     ----------
     curves : dict of DataFrame
         For each group's name, a table indexed by time with ``at_risk``, ``events``,
-        ``censored``, ``survival`` and its limits ``low`` and ``high``.
+        ``censored``, ``survival`` and its limits ``ci_low`` and ``ci_high``.
     pvalue : float, optional
         Two-sided log-rank p-value. The ``from_*`` methods set it for two groups. It
         is valid only if the groups were defined without these patients' outcomes.
@@ -91,7 +92,7 @@ class KaplanMeierDisplay:
         for name, curve in self.curves.items():
             time = np.r_[0, curve.index]
             survival, low, high = (
-                np.r_[1, curve[c]] for c in ("survival", "low", "high")
+                np.r_[1, curve[c]] for c in ("survival", "ci_low", "ci_high")
             )
             label = f"{name} (n = {curve.at_risk.iloc[0]}, {curve.events.sum()} events)"
             (line,) = ax.step(time, survival, where="post", label=label)

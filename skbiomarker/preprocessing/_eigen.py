@@ -3,13 +3,13 @@
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import betainc
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .._validation import check_count, check_same_rows
+from .._validation._categories import encode_groups
 
 Floats = NDArray[np.float64]
 
@@ -127,13 +127,10 @@ class EigenNormalizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
 
 
 def _batch_codes(batch: ArrayLike) -> NDArray[np.intp]:
-    labels = np.asarray(batch, dtype=object)
-    if labels.ndim != 1 or pd.isna(labels).any():
-        raise ValueError("batch must name one batch per sample, with none missing.")
-    codes, batches = pd.factorize(labels)
-    if not 1 < len(batches) < len(codes):
+    codes = encode_groups("batch", batch)
+    if not 1 < (count := codes.max() + 1) < len(codes):
         raise ValueError(
-            f"batch has {len(batches)} level(s) for {len(codes)} samples; it needs at "
+            f"batch has {count} level(s) for {len(codes)} samples; it needs at "
             "least 2, and samples that share one."
         )
     return codes

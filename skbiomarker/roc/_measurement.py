@@ -4,10 +4,10 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
 from .._validation import check_number, check_option, check_same_rows, check_vector
+from .._validation._categories import encode_groups
 from ._delong import Floats
 
 _SHARE_OF_LOD = {"zero": 0.0, "half": 0.5, "sqrt2": math.sqrt(0.5), "lod": 1.0}
@@ -58,11 +58,8 @@ def measurement_error(values: ArrayLike, subject: ArrayLike) -> MeasurementError
     """
     measured = check_vector("values", values)
     check_same_rows(values=values, subject=subject)
-    names = np.asarray(subject, dtype=object)
-    if names.ndim != 1 or pd.isna(names).any():
-        raise ValueError("subject must name one subject per value, with none missing.")
-    code, subjects = pd.factorize(names)
-    df = len(measured) - len(subjects)
+    code = encode_groups("subject", subject)
+    df = len(measured) - len(np.unique(code))
     if df == 0:
         raise ValueError(
             "No subject was measured twice. The error is estimated from replicates, "

@@ -57,6 +57,7 @@ def disproportionality(
     drug: Hashable | None = None,
     event: Hashable | None = None,
     report: Hashable | None = None,
+    count: Hashable | None = None,
     min_count: int = 0,
     prior: ArrayLike | None = None,
     n_resamples: int = 999,
@@ -74,8 +75,9 @@ def disproportionality(
     counts : array-like of shape (n_drugs, n_events), or DataFrame of reports
         The whole database, since each drug is compared with the others. Drugs of no
         interest may be summed into one row.
-    drug, event, report : str, optional
-        Give these column names if `counts` is a list of reports; see `count_reports`.
+    drug, event, report, count : str, optional
+        Column names in a list of reports; see `count_reports`. A frame with the
+        columns "drug" and "event" is taken for such a list.
     min_count : int, default=0
         Return only pairs with this many reports. All pairs enter the calculation.
     prior : array-like of shape (5,), optional
@@ -120,7 +122,7 @@ def disproportionality(
     check_count("min_count", min_count, 0)
     check_count("n_resamples", n_resamples, 0)
     z = ndtri((1 + check_number("confidence_level", confidence_level, 0, 1)) / 2)
-    names = {"drug": drug, "event": event, "report": report}
+    names = {"drug": drug, "event": event, "report": report, "count": count}
     if given := {key: name for key, name in names.items() if name is not None}:
         counts = count_reports(counts, **given)
     table = check_counts(counts)

@@ -60,7 +60,8 @@ def adverse_event_topics(
     Parameters
     ----------
     counts : array-like of shape (n_drugs, n_events)
-        Report counts, such as `count_reports` returns.
+        Report counts, such as `count_reports` returns, or a list of reports with the
+        columns "drug" and "event".
     n_topics : int, default=10
     n_top : int, default=10
         Number of drugs and of events to list for each topic.

@@ -4,25 +4,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.utils import assert_all_finite, check_array, column_or_1d
-from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils import check_array
 
 from .._parallel import map_column_ranges
-from .._validation import check_matrix, check_same_rows
-from .._validation._labels import _as_labels
-
-
-def encode_classes(X: Any, y: Any) -> tuple[NDArray[Any], NDArray[np.intp]]:
-    """Return the two or more sorted classes of `y`, and each sample's index in them."""
-    labels = _as_labels(y, "y")
-    column_or_1d(y, warn=True)
-    check_same_rows(X=X, y=y)
-    assert_all_finite(labels, input_name="y")
-    check_classification_targets(labels)
-    classes, codes = np.unique(labels, return_inverse=True)
-    if len(classes) < 2:
-        raise ValueError("y has 1 class; samples of at least 2 classes are needed.")
-    return classes, codes
+from .._validation import check_matrix
+from .._validation._categories import encode_classes
 
 
 class ClassMoments(NamedTuple):

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, BiclusterMixin
 from sklearn.utils.validation import validate_data
@@ -15,6 +16,21 @@ Mask = NDArray[np.bool_]
 
 _MAX_ROUNDS = 20
 _REDUNDANT = 0.8  # share of a block's cells that lie in a larger block
+
+
+def check_cells(
+    estimator: Any, X: Any, *, reset: bool = True, **checks: Any
+) -> NDArray[np.float64]:
+    """Return `X` as floats. A table of responders may repeat a name, or be empty."""
+    if isinstance(X, pd.DataFrame):
+        if not X.shape[1]:
+            raise ValueError(
+                "X has no columns, so there is nothing to group the samples by. A "
+                "table of responders needs a screen with some hits."
+            )
+        if not X.columns.is_unique or X.columns.inferred_type != "string":
+            X = X.set_axis(range(X.shape[1]), axis=1)
+    return validate_data(estimator, X, dtype=np.float64, reset=reset, **checks)
 
 
 def _orderings(ones: Mask, n_components: int) -> Iterator[tuple[Any, Any]]:
@@ -114,7 +130,6 @@ class SVDBiclustering(BiclusterMixin, BaseEstimator):
     def __init__(
         self,
         n_components: int = 10,
-        *,
         delta: float = 0.25,
         min_rows: int = 4,
         min_cols: int = 3,
@@ -145,7 +160,7 @@ class SVDBiclustering(BiclusterMixin, BaseEstimator):
         # The margin lets exactly 3 of 10 pass for delta=0.7, despite rounding.
         density = 1 - check_number("delta", self.delta, 0, 1, closed="left") - 1e-12
         threshold = check_number("threshold", self.threshold)
-        ones = validate_data(self, X, dtype=np.float64) > threshold
+        ones = check_cells(self, X) > threshold
         blocks = []
         for row_order, column_order in _orderings(ones, self.n_components):
             if ones[np.ix_(row_order[:2], column_order[:2])].sum() >= 4 * density:

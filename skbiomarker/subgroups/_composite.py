@@ -13,10 +13,10 @@ from sklearn.base import (
 from sklearn.dummy import DummyClassifier
 from sklearn.svm import SVC
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from .._validation import check_count
-from ._biclustering import SVDBiclustering
+from ._biclustering import SVDBiclustering, check_cells
 
 
 class CompositeBiclusterClassifier(
@@ -57,7 +57,7 @@ class CompositeBiclusterClassifier(
     """
 
     def __init__(
-        self, biclusterer: Any = None, estimator: Any = None, *, min_size: int = 5
+        self, biclusterer: Any = None, estimator: Any = None, min_size: int = 5
     ) -> None:
         self.biclusterer = biclusterer
         self.estimator = estimator
@@ -77,9 +77,7 @@ class CompositeBiclusterClassifier(
         self
         """
         check_count("min_size", self.min_size)
-        values = validate_data(
-            self, X, dtype=np.float64, ensure_min_samples=2, ensure_min_features=2
-        )
+        values = check_cells(self, X, ensure_min_samples=2, ensure_min_features=2)
         finder = SVDBiclustering() if self.biclusterer is None else self.biclusterer
         template = SVC(kernel="linear") if self.estimator is None else self.estimator
         self.biclusterer_ = clone(finder).fit(values)
@@ -110,7 +108,7 @@ class CompositeBiclusterClassifier(
 
     def _check_new(self, X: ArrayLike) -> NDArray[np.float64]:
         check_is_fitted(self, "patterns_")
-        return validate_data(self, X, dtype=np.float64, reset=False)
+        return check_cells(self, X, reset=False)
 
     def transform(self, X: ArrayLike) -> NDArray[np.int64]:
         """Return 1 for each bicluster that a sample belongs to, and 0 for the others.

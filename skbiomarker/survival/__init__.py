@@ -1,8 +1,9 @@
 """Markers of survival and of treatment benefit."""
 
 from ._cox import CoxRegression
+from ._predictive import PredictiveSignature
+from ._risk_groups import RiskGroupClassifier
 from ._screen import CoxSelector, cox_screen
-from ._signatures import PredictiveSignature, RiskGroupClassifier
 
 __all__ = [
     "CoxRegression",

@@ -192,7 +192,7 @@ class CoxRegression(BaseEstimator):
         -------
         DataFrame
             Indexed by feature, with ``coef``, ``se``, ``hazard_ratio``, its limits
-            ``low`` and ``high``, and the two-sided ``pvalue``.
+            ``ci_low`` and ``ci_high``, and the two-sided ``pvalue``.
         """
         check_is_fitted(self, "coef_")
         level = check_number("confidence_level", confidence_level, 0, 1)
@@ -202,8 +202,8 @@ class CoxRegression(BaseEstimator):
                 "coef": self.coef_,
                 "se": self.se_,
                 "hazard_ratio": np.exp(self.coef_),
-                "low": np.exp(self.coef_ - margin),
-                "high": np.exp(self.coef_ + margin),
+                "ci_low": np.exp(self.coef_ - margin),
+                "ci_high": np.exp(self.coef_ + margin),
                 "pvalue": 2 * ndtr(-np.abs(self.coef_ / self.se_)),
             }
         return pd.DataFrame(columns, index=pd.Index(self._names(), name="feature"))

@@ -7,24 +7,13 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from .._validation import check_option, check_vector
+from .._validation._categories import check_flags
 
 OUTCOMES = ("survival", "binary", "continuous")
 
 
 class UninformativeSampleError(ValueError):
     """The values are valid but allow no fit, as can happen in a random split."""
-
-
-def check_flags(name: str, values: ArrayLike, meaning: str) -> NDArray[np.bool_]:
-    """Return `values`, which must be 0/1 or boolean, as a mask."""
-    try:
-        flags = check_vector(name, values)
-    except ValueError as error:
-        raise ValueError(f"{error} Code it as {meaning}.") from None
-    other = flags[(flags != 0) & (flags != 1)]
-    if other.size:
-        raise ValueError(f"{name} must be coded as {meaning}; it holds {other[0]:g}.")
-    return flags == 1
 
 
 def check_treatment(treatment: ArrayLike | None) -> NDArray[np.bool_]:
@@ -41,6 +30,11 @@ def check_treatment(treatment: ArrayLike | None) -> NDArray[np.bool_]:
 
 
 def _time_and_event(y: Any) -> tuple[Any, Any]:
+    if y is None:
+        raise ValueError(
+            "The fit requires y to be passed, but the target y is None. Give the two "
+            "columns (time, event)."
+        )
     if isinstance(y, pd.DataFrame):
         names, columns = list(y.columns), [column for _, column in y.items()]
     elif (array := np.asarray(y)).dtype.names:
@@ -52,7 +46,7 @@ def _time_and_event(y: Any) -> tuple[Any, Any]:
     if len(columns) != 2:
         raise ValueError(
             "y must have the two columns (time, event), as np.column_stack([time, "
-            f"event]) gives; got {'None' if y is None else f'shape {np.shape(y)}'}."
+            f"event]) gives; got shape {np.shape(y)}."
         )
     first, second = (str(name).lower() for name in names)
     is_flag = [column.dtype.kind == "b" for column in columns]
@@ -65,9 +59,13 @@ def check_survival(y: Any, *, require_event: bool = True) -> NDArray[np.float64]
     """Return `y` as the columns (time, event).
 
     The event may come first if its type or name gives it away, as in the structured
-    arrays of scikit-survival.
+    arrays of scikit-survival. Time spans are counted in days.
     """
     time, event = _time_and_event(y)
+    if time.dtype.kind == "M":
+        raise ValueError("The time in y holds dates. Subtract the start of follow-up.")
+    if time.dtype.kind == "m":
+        time = time / np.timedelta64(1, "D")
     time = check_vector("The time in y", time)
     event = check_flags(
         "The event in y, its second column,", event, "0 (censored) or 1 (event)"

@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import special, stats
 
 from .._validation import check_labels, check_same_rows, check_vector
+from .._validation._categories import check_flags
 from ._checks import (
     Floats,
-    check_flags,
     check_spread,
     check_tail,
     check_threshold,

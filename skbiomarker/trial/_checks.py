@@ -46,16 +46,6 @@ def check_doses(name: str, values: ArrayLike) -> Floats:
     return doses
 
 
-def check_flags(name: str, values: ArrayLike) -> NDArray[np.bool_]:
-    """Return booleans, or zeros and ones, as a mask."""
-    flags = check_vector(name, values)
-    if (other := (flags != 0) & (flags != 1)).any():
-        raise ValueError(
-            f"{name} must hold True and False, or 1 and 0; got {flags[other][0]:g}."
-        )
-    return flags == 1
-
-
 def log_ratio(ratio: Floats, *, counted: bool = False) -> Floats:
     """Take logs. A ratio of 0 or less will do only if it is merely `counted`."""
     if not counted and (bad := ratio <= 0).any():

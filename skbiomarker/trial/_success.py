@@ -11,9 +11,9 @@ from numpy.typing import ArrayLike
 
 from .._parallel import run_tasks, spawn_seeds
 from .._validation import RandomState, check_count, check_number, check_vector
+from .._validation._categories import check_flags
 from ._checks import (
     Floats,
-    check_flags,
     check_tail,
     check_threshold,
     log_ratio,

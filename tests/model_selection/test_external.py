@@ -5,6 +5,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.decomposition import PCA
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
+from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 
 from skbiomarker.model_selection import external_validation
@@ -97,3 +98,16 @@ def test_ways_to_name_the_features(options):
 def test_bad_input(options, message):
     with pytest.raises(ValueError, match=message):
         validate(**options)
+
+
+def test_integer_features_of_columns_named_by_integers():
+    y = np.arange(20) % 2
+    values = np.c_[np.arange(20) // 2, y + np.linspace(0, 0.1, 20), np.arange(20) // 4]
+
+    def auc(columns, features):
+        X = pd.DataFrame(values, columns=columns)
+        return external_validation(GaussianNB(), X, y, X, y, features=features).auc
+
+    assert auc([7157, 672, 1956], [672]) == auc([7157, 672, 1956], 1) == 1
+    with pytest.raises(ValueError, match="names or positions"):
+        auc([1, 2, 3], [2])

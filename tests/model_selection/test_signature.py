@@ -269,7 +269,7 @@ def test_sensitivity_at_specificity(cases, controls, specificity, expected):
         ({"specificity": 90}, "specificity"),
         ({"groups": np.arange(50) % 4}, "only 4 subject"),
         ({"groups": [1, 2]}, "X and groups"),
-        ({"groups": [None, *range(49)]}, "groups must"),
+        ({"groups": [None, *range(49)]}, "groups has 1 missing"),
         ({"y": [0, 1] * 20}, "X and y"),
         ({"y": ["a", "b"] * 25}, "pos_label"),
         ({"X": np.full((50, 3), np.nan)}, "X contains NaN"),

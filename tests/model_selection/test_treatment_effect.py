@@ -6,11 +6,12 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import ttest_ind
 from sklearn import config_context
 from sklearn.base import BaseEstimator
+from sklearn.linear_model import LinearRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from skbiomarker.model_selection import cross_validated_treatment_effect
-from skbiomarker.survival import PredictiveSignature
+from skbiomarker.survival import CoxSelector, PredictiveSignature, RiskGroupClassifier
 from tests.survival.common import TREATED, X, Y, trial
 
 QUICK = {"n_splits": 2, "n_permutations": 19, "random_state": 0}
@@ -109,3 +110,19 @@ def test_bad_input(arguments, message):
     data = {"X": X, "y": Y, "treatment": TREATED} | QUICK | arguments
     with pytest.raises(ValueError, match=message):
         cross_validated_treatment_effect(PredictiveSignature(), **data)
+
+
+def test_a_pipeline_that_selects_nothing_calls_nobody_positive():
+    data = trial(np.random.default_rng(4), "survival", 60, 4)
+    model = make_pipeline(
+        CoxSelector(kind="predictive", alpha=1e-9), PredictiveSignature()
+    )
+    result = cross_validated_treatment_effect(model, *data, **QUICK)
+    assert not result.labels.any()
+    assert result.pvalue == 1
+
+
+@pytest.mark.parametrize("model", [LinearRegression(), RiskGroupClassifier()])
+def test_an_estimator_that_takes_no_treatment_is_refused(model):
+    with pytest.raises(ValueError, match="PredictiveSignature"):
+        cross_validated_treatment_effect(model, X, Y, TREATED, **QUICK)

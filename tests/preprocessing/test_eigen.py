@@ -71,7 +71,7 @@ def test_auto_removes_the_batch_and_spares_stronger_biology():
         (1, X * np.nan, None, "X contains NaN"),
         (1, X, [0, 1], "X and batch"),
         (1, X, [0] * 5, "batch has 1 level"),
-        (1, X, [0, 0, 1, 1, None], "batch must"),
+        (1, X, [0, 0, 1, 1, None], "batch has 1 missing"),
     ],
 )
 def test_bad_input(n_components, data, batch, message):

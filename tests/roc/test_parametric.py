@@ -252,7 +252,7 @@ def test_bad_input(options, message):
     ("call", "message"),
     [
         (lambda: measurement_error([1, 2], [1, 2]), "No subject"),
-        (lambda: measurement_error([1, 2, 3], [1, 1, None]), "subject must"),
+        (lambda: measurement_error([1, 2, 3], [1, 1, None]), "subject has 1 missing"),
         (lambda: measurement_error([1, 2, 3], [1, 1]), "values and subject"),
         (lambda: measurement_error([1, np.nan], [1, 1]), "values contains"),
         (lambda: substitute_lod(A, 2, method="mean"), "method"),

@@ -168,7 +168,7 @@ REPORTS = pd.DataFrame({"drug": ["A", None], "event": ["x", "y"]})
         (COUNTS, {"prior": (1, 1, 1, 1, 1)}, "prior"),
         (COUNTS, {"prior": (1, 1)}, "prior"),
         (COUNTS, {"n_resamples": -1}, "n_resamples"),
-        (REPORTS, {}, "count_reports"),
+        (REPORTS.add_prefix("my_"), {}, "count_reports"),
         (REPORTS, {"drug": "pill"}, "no column 'pill'"),
         (REPORTS, {"drug": "drug"}, "1 missing"),
     ],
@@ -176,3 +176,27 @@ REPORTS = pd.DataFrame({"drug": ["A", None], "event": ["x", "y"]})
 def test_bad_input(counts, options, message):
     with pytest.raises(ValueError, match=message):
         disproportionality(counts, **options)
+
+
+@pytest.mark.parametrize("library", ["pandas", "polars"])
+def test_lists_of_reports_plain_or_summed(library):
+    frame = pytest.importorskip(library).DataFrame
+    summed = {"drug": list("aabb"), "event": list("xyxy"), "N": [12, 3, 4, 50]}
+    plain = {k: np.repeat(summed[k], summed["N"]).tolist() for k in ("drug", "event")}
+    table = disproportionality(frame(plain), random_state=0)
+    assert table["count"].tolist() == summed["N"]
+    assert table.equals(disproportionality(frame(summed), count="N", random_state=0))
+    with pytest.raises(ValueError, match="Pass count='N'"):
+        disproportionality(frame(summed))
+    with pytest.raises(ValueError, match="whole numbers"):
+        disproportionality(frame(summed | {"N": [0.5] * 4}), count="N")
+    with pytest.raises(ValueError, match="not both"):
+        disproportionality(frame(summed), count="N", report="N")
+
+
+def test_totals_are_not_taken_for_a_drug_or_an_event():
+    counts = pd.crosstab([list("aabbc")], [list("xyxyx")], margins=True)
+    with pytest.raises(ValueError, match="row 'All'"):
+        disproportionality(counts)
+    with pytest.raises(ValueError, match="column 'All'"):
+        disproportionality(counts.drop("All"))

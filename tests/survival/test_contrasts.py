@@ -5,11 +5,8 @@ from numpy.testing import assert_allclose
 from scipy.stats import ttest_ind
 from statsmodels.stats.proportion import proportions_ztest
 
-from skbiomarker.survival._contrasts import (
-    compare_benefit,
-    compare_groups,
-    screen_interactions,
-)
+from skbiomarker.survival._contrasts import compare_benefit, compare_groups
+from skbiomarker.survival._interactions import screen_interactions
 from tests.survival.common import X, Y, trial
 
 

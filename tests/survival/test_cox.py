@@ -36,7 +36,9 @@ def test_small_example_agrees_with_r():
     found = [model.coef_[0], model.se_[0], model.score(X, Y)]
     assert_allclose(found, [2.03051, 0.71667, 0.89091], atol=1e-5)
     row = model.summary().loc["x0"]
-    assert_allclose(np.log(row.high / row.hazard_ratio), 1.959964 * 0.71667, atol=1e-4)
+    assert_allclose(
+        np.log(row.ci_high / row.hazard_ratio), 1.959964 * 0.71667, atol=1e-4
+    )
 
 
 @pytest.mark.parametrize("penalty", [0, 2])
@@ -152,7 +154,8 @@ def test_forms_of_y(y):
         (X + np.inf, Y, "infinity"),
         (X[1:], Y, "inconsistent"),
         (X, TIME, "two columns"),
-        (X, None, "two columns"),
+        (X, None, "y is None"),
+        (X, pd.DataFrame({"a": pd.to_datetime(TIME), "b": EVENT}), "holds dates"),
         (X, Y * [1, 0], "no events"),
         (X, Y * [-1, 1], "negative time"),
         (X, Y * [np.nan, 1], "time in y contains NaN"),
@@ -180,3 +183,9 @@ def test_grid_search_over_a_pipeline_with_a_structured_array(routing):
         search.fit(X, y)
     assert search.best_score_ > 0.7
     assert_allclose(pickle.loads(pickle.dumps(search)).predict(X), search.predict(X))
+
+
+def test_time_spans_count_in_days():
+    y = pd.DataFrame({"time": pd.to_timedelta(TIME, unit="D"), "event": EVENT})
+    ours, plain = (CoxRegression().fit(X, v).predict_survival(X, 9) for v in (y, Y))
+    assert_allclose(ours, plain)
