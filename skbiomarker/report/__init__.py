@@ -1,6 +1,13 @@
 """The whole analysis as one object, rendered as text, CSV and HTML."""
 
-from ._panel import PanelValidation, validate_panel
-from ._planning import plan_study
+from ._demo import run_demo
+from ._finding import Finding
+from ._result import ScreenResult
+from ._screen import screen
 
-__all__ = ["PanelValidation", "plan_study", "validate_panel"]
+__all__ = [
+    "Finding",
+    "ScreenResult",
+    "run_demo",
+    "screen",
+]

@@ -2,5 +2,11 @@
 
 from ._biclustering import SVDBiclustering
 from ._composite import CompositeBiclusterClassifier
+from ._responders import Responders, find_responders
 
-__all__ = ["CompositeBiclusterClassifier", "SVDBiclustering"]
+__all__ = [
+    "CompositeBiclusterClassifier",
+    "Responders",
+    "SVDBiclustering",
+    "find_responders",
+]
