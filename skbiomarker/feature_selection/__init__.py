@@ -1,5 +1,6 @@
 """Selectors: a score function and the shared selection rule."""
 
+from ._adaptive_selectors import AdaptiveSelector, TailSelector
 from ._base import BaseSelector
 from ._case_control import CaseControlSelector
 from ._mda import MDASelector
@@ -17,6 +18,7 @@ from ._two_stage import TwoStageSelector
 __all__ = [
     "METHODS",
     "AUCSelector",
+    "AdaptiveSelector",
     "BaseSelector",
     "CaseControlSelector",
     "KSSelector",
@@ -26,6 +28,7 @@ __all__ = [
     "PAUCSelector",
     "SensitivitySelector",
     "TTestSelector",
+    "TailSelector",
     "TwoStageSelector",
     "WelchSelector",
 ]

@@ -1,5 +1,6 @@
 """The selectors by the names that `screen` and the command line use."""
 
+from ._adaptive_selectors import AdaptiveSelector, TailSelector
 from ._case_control import CaseControlSelector
 from ._rank_selectors import (
     AUCSelector,
@@ -19,4 +20,6 @@ METHODS: dict[str, type[CaseControlSelector]] = {
     "auc": AUCSelector,
     "pauc": PAUCSelector,
     "sensitivity": SensitivitySelector,
+    "tail": TailSelector,
+    "adaptive": AdaptiveSelector,
 }

@@ -1,11 +1,13 @@
 """A checked study, served as blocks of features with the cases first."""
 
+import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 from scipy.special import gammaln
 
 from .._jit import kernel
@@ -90,6 +92,39 @@ class Study:
         n, n1 = np.bincount(strata), np.bincount(strata, is_case[samples])
         return np.exp((gammaln(n1 + 1) + gammaln(n - n1 + 1) - gammaln(n + 1)).sum())
 
+    def subset(self, features: NDArray[np.intp]) -> "Study":
+        """Keep only some features, given in rising order, without copying any."""
+        whole = self.matrix
+        if len(features) == whole.shape[1]:
+            return self
+        span = max(16, self._cells_per_read(2**20) // whole.shape[0])
+
+        def read(start: int, stop: int) -> Any:
+            wanted = features[start:stop]
+            runs = np.split(wanted, np.flatnonzero(np.diff(wanted // span)) + 1)
+            parts = [whole.read(r[0], r[-1] + 1)[:, r - r[0]] for r in runs]
+            return sparse.hstack(parts, "csc") if whole.is_sparse else np.hstack(parts)
+
+        columns = range(whole.shape[1]) if whole.columns is None else whole.columns
+        names = np.array(columns, dtype=object)[features]
+        shape = whole.shape[0], len(features)
+        return replace(self, matrix=Matrix(shape, read, names, whole.is_sparse))
+
+    def values(self) -> NDArray[np.float64]:
+        """Return every feature as a row. This copies the matrix: use it on a subset."""
+
+        def checked(block: Block) -> tuple[NDArray[np.float64]]:
+            if (infinite := np.isinf(block.values)).any():
+                self.matrix.reject_infinity(block.start + infinite.any(axis=1).argmax())
+            return (block.values.T,)
+
+        return np.ascontiguousarray(self.map_blocks(checked, dense=True)[0].T)
+
+    def _cells_per_read(self, dense: Any) -> Any:
+        if not self.matrix.is_sparse:
+            return dense
+        return max(_SPARSE_CELLS, math.prod(self.matrix.shape) // _SPARSE_CUTS)
+
     def map_blocks(
         self, work: Callable[[Block], tuple[NDArray[Any], ...]], *, dense: bool = False
     ) -> list[NDArray[Any]]:
@@ -98,10 +133,7 @@ class Study:
         `work` owns the block and may overwrite it. With `dense`, and in an adjusted
         study, every sample keeps its place even if the matrix is sparse.
         """
-        n_rows, n_columns = self.matrix.shape
-        cells = None
-        if self.matrix.is_sparse:
-            cells = max(_SPARSE_CELLS, n_rows * n_columns // _SPARSE_CUTS)
+        cells = self._cells_per_read(None)
 
         def work_on_range(start: int, stop: int) -> list[tuple[NDArray[Any], ...]]:
             return list(map(work, self._blocks(start, stop, dense or self.is_adjusted)))

@@ -1,0 +1,91 @@
+"""Hidden factors: what many features share, such as brightness, batch or cell mix."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.linalg import eigh
+
+from .._jit import summing_kernel
+
+Array = NDArray[np.float64]
+_CLIP = 2.5
+
+
+class Components(NamedTuple):
+    """Orthonormal rows over the samples, and the variance of each; largest first."""
+
+    directions: Array
+    variances: Array
+
+
+def standardize(values: Array) -> tuple[Array, Array]:
+    """Return rows of mean 0 and length 1, with outliers pulled in and 0 for NaN.
+
+    The second array turns a slope on such a row into a slope on the original.
+    """
+    scaled, scales = np.empty_like(values), np.empty(len(values))
+    _standardize(values, scaled, scales)
+    return scaled, scales
+
+
+def leading_components(scaled: Array, count: int) -> Components:
+    """Return the first principal components of standardised rows."""
+    is_wide = len(scaled) >= scaled.shape[1]
+    gram = scaled.T @ scaled if is_wide else scaled @ scaled.T
+    size = len(gram)
+    variances, axes = eigh(
+        gram, subset_by_index=(max(0, size - count), size - 1), check_finite=False
+    )
+    kept = np.flatnonzero(variances > 1e-9 * variances[-1])[::-1]
+    variances, axes = variances[kept], axes.T[kept]
+    directions = axes if is_wide else axes @ scaled / np.sqrt(variances)[:, None]
+    return Components(directions, variances)
+
+
+def count_above_noise(variances: Array, scaled: Array, df: int) -> int:
+    """Count the components beyond the Marchenko-Pastur edge of what the others leave.
+
+    A component must also remove more variance than the second test costs.
+    """
+    size = len(scaled)
+    left = size - np.append(0, variances.cumsum()[:-1])
+    dimensions = np.maximum(df - np.arange(len(variances)), 1)
+    edge = left / size * (1 + np.sqrt(size / dimensions)) ** 2
+    stands_out = variances > 1.1 * edge
+    count = int(np.append(stands_out, False).argmin())
+    return count if variances[:count].sum() > size * (0.03 + count / df) else 0
+
+
+def remove_factors(values: Array, directions: Array) -> None:
+    """Subtract in place what `directions` explain of each row."""
+    scaled, scales = standardize(values)
+    values -= (scaled @ directions.T * scales[:, None]) @ directions
+
+
+@summing_kernel
+def _standardize(values: Array, scaled: Array, scales: Array) -> None:
+    n = values.shape[1]
+    for j in range(len(values)):
+        row, out = values[j], scaled[j]
+        count, total, size = 0, 0.0, 0.0
+        for i in range(n):
+            count += row[i] == row[i]
+            total += row[i] if row[i] == row[i] else 0.0
+        mean = total / max(count, 1)
+        for i in range(n):
+            out[i] = row[i] - mean if row[i] == row[i] else 0.0
+            size += abs(out[i])
+        sd = 1.25 * size / max(count, 1) + 1e-300  # from the mean absolute deviation
+        factor, total, squares = 1 / sd, 0.0, 0.0
+        for i in range(n):
+            out[i] = min(max(out[i] * factor, -_CLIP), _CLIP)
+            total += out[i]
+            squares += out[i] * out[i]
+        mean = total / max(count, 1)
+        length = math.sqrt(max(squares - total * mean, 1e-300))
+        factor = 1 / length
+        for i in range(n):
+            out[i] = (out[i] - mean) * factor if row[i] == row[i] else 0.0
+        scales[j] = sd * length * n / max(count, 1)

@@ -1,0 +1,41 @@
+"""Put raw intensities on a log-like scale, on which factors and markers add."""
+
+import numpy as np
+
+from ._profiles import describe
+from ._study import Block, Study, dense_block
+from ._weighted_screen import Edit, example_features
+from ._weights import FEWEST_FEATURES
+
+
+def choose_rescaling(study: Study) -> Edit:
+    """Take logs if the typical feature is skewed, and far less so after them.
+
+    Covariates are taken to act on the scale that the user chose.
+    """
+    if study.matrix.shape[1] < FEWEST_FEATURES or len(study.covariates):
+        return _keep
+    examples = np.sort(example_features(study).values()[::4])
+    if (before := _typical_skew(examples)) < 0.6:
+        return _keep
+    _take_logs(dense_block(examples, study.n_cases))
+    return _take_logs if abs(_typical_skew(examples)) < 0.7 * before else _keep
+
+
+def _typical_skew(ordered: np.ndarray) -> float:
+    shape = describe(ordered).shape
+    return float(np.median(shape[0] + shape[-1]))
+
+
+def _keep(block: Block) -> None:
+    pass
+
+
+def _take_logs(block: Block) -> None:
+    """Apply log(1 + |x| / c) with the sign of x, so that zeros stay zeros."""
+    values = block.values
+    sizes = np.abs(values)
+    count = (sizes >= 0).sum(axis=1) + block.extra_zeros.sum(axis=1)
+    total = np.add.reduce(sizes, axis=1, where=sizes < np.inf)
+    sizes /= 0.05 * np.where(total > 0, total / np.maximum(count, 1), 1)[:, None]
+    np.copysign(np.log1p(sizes, out=sizes), values, out=values)

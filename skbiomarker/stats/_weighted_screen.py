@@ -1,0 +1,114 @@
+"""One pass of the adaptive test: two rank tests, and the weights that join them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._profiles import Profiles, describe
+from ._rank_scores import TailScores, normal_scores
+from ._rank_screen import RankResults, finish_untied, rank_one_block
+from ._rank_statistics import ScoreSum, Sensitivity
+from ._ranking import Ties
+from ._regression import residualize
+from ._study import Block, Study, dense_block
+from ._weights import FEWEST_FEATURES, Marker, learn_weights
+
+Array = NDArray[np.float64]
+Edit = Callable[[Block], None]
+_CUTOFF_FPR = 0.15
+
+
+@dataclass(frozen=True)
+class _CasesAbove(Sensitivity):
+    """Serves only to estimate the share of responders, so needs no p-value."""
+
+    def tails(self, ties: Ties, rows: NDArray[np.intp], thresholds: Array) -> Array:
+        return np.ones(len(rows))
+
+
+class WeightedScreen(NamedTuple):
+    """`pvalue`, `weight` and `z` have the axes (shift or tail, sign, feature)."""
+
+    pvalue: Array
+    weight: Array
+    z: Array
+    responder_share: Array
+    effect: Array
+    counts: NDArray[np.int64]
+    tied_share: Array
+
+
+def spread_evenly(features: NDArray[np.intp], count: int) -> NDArray[np.intp]:
+    """Pick at most `count` of `features`, evenly spaced."""
+    if len(features) <= count:
+        return features
+    return features[np.linspace(0, len(features) - 1, count).astype(np.intp)]
+
+
+def example_features(study: Study) -> Study:
+    """Return the features from which the weights are learned."""
+    n_samples, n_features = study.matrix.shape
+    count = min(1000, max(200, 2**18 // n_samples))
+    return study.subset(spread_evenly(np.arange(n_features), count))
+
+
+def without_confounders(study: Study, values: Array) -> Array:
+    """Return what the covariates and strata leave of each row."""
+    if not study.is_adjusted:
+        return values
+    residuals = residualize(values, study.covariates, study.strata)
+    return residuals.values * residuals.scale[:, None]
+
+
+def weighted_screen(
+    study: Study, marker: Marker, rescale: Edit, adjust: Edit | None = None
+) -> WeightedScreen:
+    """Test every feature; `rescale` keeps the order of its values, `adjust` need not."""
+    tests = [ScoreSum(normal_scores), ScoreSum(TailScores(*marker))]
+    statistics = [*tests, _CasesAbove(_CUTOFF_FPR)]
+
+    def prepare(block: Block) -> None:
+        rescale(block)
+        if adjust:
+            adjust(block)
+
+    def in_order(block: Block) -> Array:
+        values = without_confounders(study, block.values)
+        values.sort()
+        return values
+
+    def work(block: Block) -> tuple[NDArray[Any], ...]:
+        if adjust:
+            prepare(block)
+        results = rank_one_block(study, statistics, block)
+        if not adjust:
+            prepare(block)
+        return *results, *describe(in_order(block), block.extra_zeros.sum(axis=1))
+
+    arrays = study.map_blocks(work, dense=adjust is not None)
+    counts, effect, raw, pvalue = finish_untied(statistics, RankResults(*arrays[:4]))
+    profiles = Profiles(*arrays[4:])
+    weight = np.ones_like(pvalue[:2])
+    tested = ~np.isnan(pvalue[0, 0])
+    if np.count_nonzero(tested) >= FEWEST_FEATURES:
+        block = dense_block(example_features(study).values(), study.n_cases)
+        prepare(block)
+        examples, own = in_order(block), profiles.take(tested)
+        for side, sign in enumerate(study.signs):
+            seen = (own, examples) if sign > 0 else (own.mirrored(), np.sort(-examples))
+            weight[:, side, tested] = learn_weights(*seen, study.n_cases, marker)
+    weight[..., ~tested] = np.nan
+    n1, n0 = np.maximum(counts, 1)
+    z = np.zeros_like(weight)
+    if (far := (pvalue[:2] < 1e-300).any(axis=(0, 1))).any():
+        for which, test in enumerate(tests):
+            mean, sd = test.null_scale(n1[far], n0[far])
+            z[which][:, far] = (raw[which][:, far] - mean) / sd
+    by_chance = (np.floor(_CUTOFF_FPR * n0) + 1) / (n0 + 1)
+    share = np.clip((raw[2] / n1 - by_chance) / (1 - by_chance), 0, 1)
+    return WeightedScreen(
+        pvalue[:2], weight, z, share, effect, counts, profiles.tied_share
+    )
