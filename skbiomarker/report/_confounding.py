@@ -34,10 +34,12 @@ class _Effects(NamedTuple):
 def examine_annotations(data: ScreenData, overview: Overview) -> pd.DataFrame:
     """Test each annotation against the label, and within groups against the features."""
     scores = np.clip(overview.scores.T, -3, 3)  # so that no single sample decides
-    rows = [
-        _examine(str(name), c, data, scores) for name, c in data.annotations.items()
-    ]
-    return pd.DataFrame([row for row in rows if row], columns=_Effects._fields)
+    rows = {
+        position: row
+        for position, (name, column) in enumerate(data.annotations.items())
+        if (row := _examine(str(name), column, data, scores))
+    }
+    return pd.DataFrame(list(rows.values()), list(rows), _Effects._fields)
 
 
 def _encode(column: pd.Series) -> tuple[str, NDArray[np.float64]] | None:
@@ -73,11 +75,11 @@ def _examine(
         return _Effects(name, kind, "adjusted for")
     left = fit_residuals(label, np.vstack([design, added]), strata)
     if np.abs(left).max() < 1e-8:
-        return _Effects(name, kind, "determines the label", pvalue)
+        return _Effects(name, kind, "determines the label")
     pvalues = added_effect(scores[:, known], np.vstack([design, label]), strata, added)
     n_affected = int((adjust_pvalues(pvalues) <= _FDR).sum())
     n_tested = int((~np.isnan(pvalues)).sum())
-    status = "unrelated"
+    status = "not tied to the label"
     if pvalue < _TIED:
         status = "confounder" if n_affected else "tied to the label"
     elif n_affected > _BROAD * n_tested:
@@ -85,14 +87,16 @@ def _examine(
     return _Effects(name, kind, status, pvalue, n_affected, n_tested)
 
 
-def check_annotations(effects: pd.DataFrame, overview: Overview) -> list[Finding]:
+def check_annotations(
+    data: ScreenData, effects: pd.DataFrame, overview: Overview
+) -> list[Finding]:
     """Warn of each annotation that could be behind the hits, the broadest first."""
     if effects.empty:
         text = "There is no annotation to check, such as site, batch, age or sex."
         return [Finding("Annotations", text)]
     ranked = effects.sort_values("n_affected", ascending=False, kind="stable")
     findings = [
-        _describe(row, overview.is_complete)
+        _describe(row, data, overview.is_complete)
         for row in ranked.itertuples()
         if row.status in ("confounder", "tied to the label", "moves the features")
     ]
@@ -110,26 +114,29 @@ def check_annotations(effects: pd.DataFrame, overview: Overview) -> list[Finding
     return findings or [Finding("Annotations", clear)]
 
 
-def _describe(row: Any, is_complete: bool) -> Finding:
-    option = "--strata" if row.kind == "category" else "--covariate"
-    remedy = f"{option} {shlex.quote(row.annotation)}"
-    topic = f"Annotation {row.annotation!r}"
+def _describe(row: Any, data: ScreenData, is_complete: bool) -> Finding:
+    can_stratify = row.kind == "category" and "strata" not in data.confounders
+    option = "--strata" if can_stratify else "--covariate"
+    remedy = f"run again with {option} {shlex.quote(row.annotation)}"
+    tied = f"It differs between cases and controls (p = {row.label_pvalue:.1g})"
     features = (
         f"{row.n_affected:,.0f} of {row.n_tested:,.0f} "
         f"{'' if is_complete else 'sampled '}features differ by it within the groups"
     )
-    if row.status == "moves the features":
-        text = f"{features}. It is not clearly tied to the label, but it adds noise, and its levels can pass for subtypes: use {remedy}."
-        return Finding(topic, text, True)
-    tied = f"It differs between cases and controls (p = {row.label_pvalue:.1g})"
-    if row.status == "tied to the label":
-        return Finding(
-            topic,
-            f"{tied}, but no feature clearly differs by it within the groups. To be safe, compare with {remedy}.",
-            row.label_pvalue < 0.001,
-        )
-    text = (
-        f"{tied}, and {features}. Hits may reflect it and not the disease. Unless it "
-        f"is a result of the disease, run again with {remedy}."
-    )
-    return Finding(topic, text, True)
+    texts = {
+        "confounder": f"{tied}, and {features}. Hits may reflect it and not the "
+        f"disease. Unless it follows from the disease, {remedy}.",
+        "tied to the label": f"{tied}, though no feature clearly differs by it within "
+        f"the groups. If it does not follow from the disease, {remedy} and compare.",
+        "moves the features": f"{features}. It is not clearly tied to the label, but "
+        f"it adds noise and can pass for a subtype: {remedy}.",
+    }
+    is_warning = row.n_affected > 0 or row.label_pvalue < 0.001
+    return Finding(f"Annotation {row.annotation!r}", texts[row.status], is_warning)
+
+
+def broadest(data: ScreenData, effects: pd.DataFrame) -> pd.Series | None:
+    """Return the annotation by which most features differ, if any do."""
+    if not (effects["n_affected"] > 0).any():
+        return None
+    return data.annotations.iloc[:, effects["n_affected"].idxmax()]

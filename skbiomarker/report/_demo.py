@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from ..datasets import make_screening_data
-from ..feature_selection import METHODS
 from ._result import ScreenResult
 from ._screen import screen
 
@@ -38,7 +37,7 @@ def run_demo() -> ScreenResult:
     result = screen(
         study.data,
         study.target.map({1: "disease", 0: "healthy"}),
-        method=[m for m in ("adaptive", "pauc", "t") if m in METHODS],
+        method=["adaptive", "pauc", "t"],
         pos_label="disease",
         notes=[
             f"Simulated {_N_FEATURES:,} features, of which {_N_MARKERS} are markers.",

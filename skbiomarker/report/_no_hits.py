@@ -37,8 +37,11 @@ def explain(
     if alternative in ("greater", "less"):
         findings.append(_other_direction(selector, data))
     if others:
-        counts = (f"{n} {selectors[n].get_support().sum():,}" for n in others)
-        findings.append(Finding("Other methods", f"Hits: {', '.join(counts)}."))
+        counts = (
+            f"{n} has {counted(selectors[n].get_support().sum(), 'hit')}"
+            for n in others
+        )
+        findings.append(Finding("Other methods", f"{'; '.join(counts)}."))
     level = getattr(selector, "alpha", 0.1) / n_tested
     level /= 2 if alternative == "two-sided" else 1
     n_cases, n_controls = (
@@ -59,7 +62,7 @@ def _other_direction(selector: Any, data: ScreenData) -> Finding:
     hits = np.flatnonzero(other["selected"])
     if not hits.size:
         best = np.fmin.reduce(other["qvalue"])
-        text = f"No feature is {word} in cases either; the best q-value is {best:.2g}."
+        text = f"Looking for {word} values gives no hits either; the best q-value is {best:.2g}."
     else:
         names = data.features[hits[np.argsort(other["pvalue"][hits], stable=True)]]
         text = (

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import ndtr
+from sklearn.utils.extmath import randomized_svd
 
 from .._parallel import map_column_ranges
 from ..io._names import counted, listed
@@ -127,7 +128,7 @@ def check_missing(data: ScreenData, table: pd.DataFrame, missing: Array) -> Find
     if not missing.any():
         return Finding("Missing values", "No value is missing.")
     text = (
-        f"Missing: {percent(missing.mean())} of the values "
+        f"Of all values, {percent(missing.mean())} are missing "
         f"({percent(missing[data.is_case].mean())} in cases, "
         f"{percent(missing[~data.is_case].mean())} in controls). Each feature is "
         "tested on the samples that have it."
@@ -135,9 +136,9 @@ def check_missing(data: ScreenData, table: pd.DataFrame, missing: Array) -> Find
     uneven = _unevenly_missing(table, data.is_case)
     if len(uneven):
         text += (
-            f" Missing far more often in one group: {listed(uneven, 4)}. If a blank "
+            f" Missing far more often in one group: {listed([n[:24] for n in uneven], 4)}. If a blank "
             "means too low to detect, that is itself a signal, which the tests do not "
-            "see: declare such cells with --below-detection."
+            "see: declare it with --below-detection '' (or 0, for MaxQuant)."
         )
     return Finding("Missing values", text, len(uneven) > 0 or missing.mean() > 0.3)
 
@@ -160,10 +161,14 @@ def describe_samples(
 ) -> pd.DataFrame:
     """Tabulate each sample's level, spread around it and missing share."""
     level = spread = np.full(len(missing), np.nan)
+    components = np.full((len(missing), 2), np.nan)
     is_outlying = np.zeros(len(missing), dtype=bool)
     if overview.scores.shape[1] >= _LEAST_FEATURES:
         level = _median(overview.scores, axis=1)
         spread = 1.4826 * _median(np.abs(overview.scores - level[:, None]), axis=1)
+        tame = np.clip(np.nan_to_num(overview.scores), -5, 5)
+        left, sizes, _ = randomized_svd(tame - tame.mean(axis=0), 2, random_state=0)
+        components = left * sizes
         # The floors keep a very even study from flagging trifles.
         for values, floor in ((np.abs(level), 0.2), (spread, 0.15), (missing, 0.04)):
             for group in (data.is_case, ~data.is_case):
@@ -177,6 +182,8 @@ def describe_samples(
             "spread": spread,
             "missing": missing,
             "outlying": is_outlying,
+            "pc1": components[:, 0],
+            "pc2": components[:, 1],
         },
         index=pd.Index(data.samples, name="sample"),
     )

@@ -36,12 +36,12 @@ class ScreenResult:
         Who is positive for the 50 strongest hits; None without hits.
     samples : DataFrame
         Each sample's ``level`` and ``spread`` in robust SDs of the typical feature,
-        its ``missing`` share, and whether it is ``outlying``.
+        its ``missing`` share, whether it is ``outlying``, and its place on the first
+        principal components, ``pc1`` and ``pc2``.
     annotations : DataFrame
         Each annotation's ``status``, its ``label_pvalue``, and the ``n_affected`` of
         ``n_tested`` features that differ by it within the groups, at an FDR of 5%.
-    notes, warnings : tuple of str
-        Those given to `screen`, and those that the selectors raised.
+    notes : tuple of str
     settings : dict of str to str
     truth : bool ndarray of shape (n_features,) or None
         The true markers of a simulated study.
@@ -64,10 +64,10 @@ class ScreenResult:
     samples: pd.DataFrame
     annotations: pd.DataFrame
     notes: tuple[str, ...]
-    warnings: tuple[str, ...]
     settings: dict[str, str]
     _table: pd.DataFrame = field(kw_only=True)
     _top_values: NDArray[np.float64] = field(kw_only=True)
+    _suspect: pd.Series | None = field(kw_only=True)
     truth: NDArray[np.bool_] | None = field(default=None, kw_only=True)
 
     @property

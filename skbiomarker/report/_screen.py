@@ -17,8 +17,9 @@ from ..subgroups import Responders
 from ..subgroups._cutoffs import take_columns
 from ..subgroups._responders import SIGNS, PanelRule
 from . import _quality as quality
-from ._confounding import check_annotations, examine_annotations
+from ._confounding import broadest, check_annotations, examine_annotations
 from ._data import ScreenData, check_data
+from ._finding import Finding
 from ._methods import case_label, fit, make_selectors
 from ._no_hits import explain
 from ._result import ScreenResult
@@ -96,11 +97,12 @@ def screen(
     samples = quality.describe_samples(data, overview, missing)
     effects = examine_annotations(data, overview)
     checks = (
-        *check_annotations(effects, overview),
+        *check_annotations(data, effects, overview),
         quality.check_pvalues(plain_pvalues(table)),
         quality.check_missing(data, table, missing),
         quality.check_scale(overview),
         *quality.check_samples(data, overview, samples),
+        *cautions,
     )
     return ScreenResult(
         str(title),
@@ -113,15 +115,15 @@ def screen(
         samples,
         effects,
         (notes,) if isinstance(notes, str) else tuple(map(str, notes)),
-        cautions,
         _settings(selectors, settings or {}),
         _table=table,
+        _suspect=broadest(data, effects),
         _top_values=take_columns(data.net, hits.index.to_numpy()[:_PLOTTED_HITS]),
     )
 
 
-def _fit_all(selectors: dict[str, Any], data: ScreenData) -> tuple[str, ...]:
-    """Fit the selectors; raise each distinct warning once, and return its text."""
+def _fit_all(selectors: dict[str, Any], data: ScreenData) -> list[Finding]:
+    """Fit the selectors; raise each distinct warning once, and keep it for the report."""
     with warnings.catch_warnings(record=True) as raised:
         warnings.simplefilter("always")
         for selector in selectors.values():
@@ -129,7 +131,11 @@ def _fit_all(selectors: dict[str, Any], data: ScreenData) -> tuple[str, ...]:
     distinct = {str(warning.message): warning.category for warning in raised}
     for message, category in distinct.items():
         warn(message, category)
-    return tuple(m for m, kind in distinct.items() if issubclass(kind, UserWarning))
+    return [
+        Finding("The test", m, True)
+        for m, kind in distinct.items()
+        if issubclass(kind, UserWarning)
+    ]
 
 
 def _responders(

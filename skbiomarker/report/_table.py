@@ -28,8 +28,9 @@ def tabulate(
     ranks = auc_test(data.net, data.is_case, n_jobs=n_jobs)
     sides = _tested_sides(selector, data, ranks.statistic)
     auc = np.where(sides > 0, ranks.statistic, 1 - ranks.statistic)
-    # A marker of a few cases is a hit on the tested side even with an AUC under 0.5.
-    leaning = np.where(columns["selected"] | (auc >= 0.5), sides, -sides)
+    # A marker of a few cases is on the tested side even with an AUC under 0.5.
+    is_on_side = columns["selected"] | (columns["pvalue"] <= 0.05) | (auc >= 0.5)
+    leaning = np.where(is_on_side, sides, -sides)
     if getattr(selector, "alternative", None) == "two-sided":
         leaning = sides
     direction = np.where(leaning > 0, "higher", "lower").astype(object)

@@ -13,13 +13,12 @@ from ._finding import Finding
 if TYPE_CHECKING:
     from ._result import ScreenResult
 
-FORMATS = {
-    "statistic": "{:.3g}",
-    "pvalue": "{:.2g}",
-    "qvalue": "{:.2g}",
-    "auc": "{:.2f}",
-    "sensitivity": "{:.0%}",
-    "cutoff": "{:.4g}",
+_FORMATS = {
+    "pvalue": ".2g",
+    "qvalue": ".2g",
+    "auc": ".2f",
+    "sensitivity": ".0%",
+    "cutoff": ".4g",
 }
 _SIDES = {"greater": "higher", "less": "lower", "two-sided": "higher or lower"}
 _RATES = {
@@ -27,6 +26,14 @@ _RATES = {
     None: "p ≤ {}, with no correction for testing many",
 }
 _SHOWN = 10
+OPTION = re.compile(r"((?<![^ (])--[a-z-]+(?: '[^']*'| [\w-]+)?)")
+
+
+def styled(column: pd.Series, name: str) -> list[str]:
+    """Round the column of that name for reading; a missing value is blank."""
+    style = _FORMATS.get(name.partition("_")[0], "")
+    cells = zip(column.tolist(), column.isna().tolist(), strict=True)
+    return ["" if is_blank else format(value, style) for value, is_blank in cells]
 
 
 def headline(result: "ScreenResult") -> str:
@@ -80,7 +87,7 @@ def render_text(result: "ScreenResult") -> str:
     paragraphs = [
         "\n".join(result.notes),
         f"{comparison(result)}\n{_wrap(criterion(result))}",
-        f"{headline(result)}. {_top(result)}",
+        f"{headline(result)}.{_top(result)}",
         _methods(result),
         _findings("Why there are no hits:", result.explanation),
         _findings("Before you trust this:", (c for c in result.checks if c.is_warning)),
@@ -91,9 +98,9 @@ def render_text(result: "ScreenResult") -> str:
 def _top(result: "ScreenResult") -> str:
     table = result._table
     top = table[table["selected"]].head(_SHOWN)
-    lead = "" if len(top) == len(result.hits) else f"The first {_SHOWN}:"
+    lead = "" if len(top) == len(result.hits) else f" The first {_SHOWN}:"
     if top.empty:
-        top, lead = table.dropna(subset="pvalue").head(3), "The closest:"
+        top, lead = table.dropna(subset="pvalue").head(3), " The closest:"
     if top.empty:
         return ""
     columns = [
@@ -105,11 +112,8 @@ def _top(result: "ScreenResult") -> str:
         "sensitivity",
         "cutoff",
     ]
-    formatters = {name: style.format for name, style in FORMATS.items()}
-    text = top[columns].to_string(
-        index=False, max_colwidth=32, na_rep="-", formatters=formatters
-    )
-    return f"{lead}\n{text}"
+    cells = pd.DataFrame({name: styled(top[name], name) for name in columns})
+    return f"{lead}\n{cells.to_string(index=False, max_colwidth=32)}"
 
 
 def _methods(result: "ScreenResult") -> str:
@@ -140,7 +144,9 @@ def _findings(heading: str, findings: Iterable[Finding]) -> str:
 
 def _wrap(text: str, indent: str = "") -> str:
     """Wrap at 88 columns, keeping an option on one line with its value."""
-    joined = re.sub(r"(--\w+) ", "\\1\N{NO-BREAK SPACE}", text)
+    joined = OPTION.sub(
+        lambda option: option[0].replace(" ", "\N{NO-BREAK SPACE}"), text
+    )
     wrapped = textwrap.fill(
         joined,
         88,
