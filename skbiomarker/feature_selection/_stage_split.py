@@ -1,5 +1,6 @@
 """Which samples belong to the first of two stages."""
 
+import math
 from numbers import Integral
 from typing import Any
 
@@ -20,6 +21,12 @@ def check_stage(stage: Any, is_case: NDArray[np.bool_]) -> NDArray[np.bool_]:
     return _check_sizes(numbers == 1, is_case, "stage")
 
 
+def count_for_share(share: float, total: int) -> int:
+    """Round to the nearest count, or up if that makes it large enough for a test."""
+    exact = round(share * total, 9)
+    return max(math.floor(exact + 0.5), min(math.ceil(exact), _MIN_PER_CLASS))
+
+
 def draw_first_stage(
     rng: np.random.Generator,
     size: float,
@@ -37,7 +44,7 @@ def draw_first_stage(
         wanted = np.minimum(size, totals)
     else:
         check_number("first_stage_size, unless a whole count,", size, 0, 1)
-        wanted = np.floor(size * totals + 0.5).astype(int)
+        wanted = np.array([count_for_share(size, total) for total in totals])
 
     counts = np.array([np.bincount(strata, members) for members in classes])
     is_set = (counts.sum(0) <= _LARGEST_MATCHED_SET) | (counts.min(0) == 1)

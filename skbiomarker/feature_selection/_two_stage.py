@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils import ClassifierTags, Tags
+from sklearn.utils.metadata_routing import get_routing_for_object
 from sklearn.utils.validation import check_is_fitted
 
 from .._validation import (
@@ -22,7 +23,7 @@ from .._validation import (
 from ..stats import adjust_pvalues
 from . import _joint
 from ._base import BaseSelector, rank_features
-from ._pipeline import check_shared_labels, selected_mask, trace_last
+from ._pipeline import check_shared_labels, declared, selected_mask, trace_last
 from ._rank_selectors import PAUCSelector
 from ._stage import Stage, per_feature
 from ._stage_split import check_stage, draw_first_stage
@@ -39,7 +40,8 @@ class TwoStageSelector(BaseSelector):
         Anything with ``scores_`` after fit, or a pipeline that ends in it. This
         library's selectors rank by p-value, then by score. `PAUCSelector` by default.
     second_stage : selector, optional
-        Any selector, or a pipeline that ends in one. `PAUCSelector` by default.
+        Any selector, or a pipeline that ends in one. `PAUCSelector` by default. A
+        stage left at its default takes the ``alternative`` of the other.
     n_candidates : int, default=750
         Features that stage 1 passes on, of those that it could test.
     first_stage_size : float or int, default=0.3
@@ -116,6 +118,20 @@ class TwoStageSelector(BaseSelector):
                 params[name] = PAUCSelector()
         return super().set_params(**params)
 
+    def get_metadata_routing(self) -> Any:
+        """Request what `set_fit_request` names here or on either stage.
+
+        Returns
+        -------
+        MetadataRequest
+        """
+        routing = get_routing_for_object(super().get_metadata_routing())
+        for stage in map(get_routing_for_object, self._stages()):
+            for name in stage.consumes("fit", ("covariates", "strata")):
+                if routing.fit.requests[name] is None:
+                    routing.fit.add_request(param=name, alias=True)
+        return routing
+
     def fit(
         self,
         X: ArrayLike,
@@ -145,10 +161,7 @@ class TwoStageSelector(BaseSelector):
         check_count("n_candidates", self.n_candidates)
         check_option("analysis", self.analysis, ("replication", "joint"))
         is_joint = self.analysis == "joint"
-        ranker, confirmer = (
-            PAUCSelector() if estimator is None else estimator
-            for estimator in (self.first_stage, self.second_stage)
-        )
+        ranker, confirmer = self._stages()
         matrix = check_matrix(X)
         is_case, pos_label = check_shared_labels(y, self.pos_label, ranker, confirmer)
         given = {"covariates": covariates, "strata": strata}
@@ -192,6 +205,15 @@ class TwoStageSelector(BaseSelector):
         )
         self._details = self._describe(matrix.shape[1])
         return self
+
+    def _stages(self) -> list[Any]:
+        """Return both stages; a default one looks in the direction of the other."""
+        stages = [self.first_stage, self.second_stage]
+        sides = set().union(
+            *(declared(s, "alternative") for s in stages if s is not None)
+        )
+        side = sides.pop() if len(sides) == 1 else "greater"
+        return [PAUCSelector(alternative=side) if s is None else s for s in stages]
 
     def _choose(self, first: Stage, second: Stage, is_given: bool) -> NDArray[np.intp]:
         n_features = first.study.shape[1]

@@ -12,8 +12,9 @@ from sklearn.base import clone
 from .._parallel import spawn_seeds
 from .._validation import RandomState, check_count, check_number
 from ..feature_selection._pipeline import declared
-from ..feature_selection._rank_selectors import PAUCSelector
+from ..feature_selection._stage_split import count_for_share
 from ..feature_selection._two_stage import TwoStageSelector
+from ._classifier import clone_with_defaults
 from ._power_curve import check_target
 from ._simulation import SimulatedStudy, name_selectors, simulate
 
@@ -87,16 +88,13 @@ class _Planner:
                 else design.n_first / design.n,
                 n_candidates=design.n_candidates,
             )
-        if self.template.second_stage is None:
-            return PAUCSelector(
-                pos_label=next(iter(declared(self.template, "pos_label")), None)
-            )
-        return clone(self.template.second_stage)
+        label = next(iter(declared(self.template, "pos_label")), None)
+        return clone_with_defaults(self.template._stages()[1], pos_label=label)
 
     def price(self, design: _Design) -> tuple[int, float]:
         """Return the number of measurements and the cost."""
         n_controls = self.study.n_controls(design.n)
-        first = design.n_first + int(design.n_first / design.n * n_controls + 0.5)
+        first = design.n_first + count_for_share(design.n_first / design.n, n_controls)
         samples = np.array([first, design.n + n_controls - first])
         values = samples * [self.n_features, design.n_candidates]
         return int(values.sum()), float(
