@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+_FEW_LEVELS = 5
+
 
 def _as_frame(values: Any, name: str) -> pd.DataFrame:
     if isinstance(values, pd.Series | pd.DataFrame):
@@ -53,6 +55,7 @@ def check_covariates(
             if np.isinf(rows).any():
                 raise ValueError(f"covariates has infinity in column {name!r}.")
         else:
+            _reject_numbers_as_text(name, column)
             rows = pd.get_dummies(column.astype(str)).to_numpy(np.float64).T[1:]
         rows = rows[np.ptp(rows, axis=1) > 0]
         rows = (rows - rows.mean(axis=1)[:, None]) / np.ptp(rows, axis=1)[:, None]
@@ -60,11 +63,25 @@ def check_covariates(
         label = is_case.astype(np.float64)
         if np.abs(fit_residuals(label, design, strata)).max() < 1e-8:
             raise ValueError(
-                f"The covariate {name!r} determines the label, alone or with the strata "
-                "and the covariates before it, so the disease cannot be told from it. "
-                "Leave it out."
+                f"The covariate {name!r} determines the label, alone or with the "
+                "strata and the covariates before it, so the disease cannot be told "
+                "from it. Leave it out."
             )
     return design
+
+
+def _reject_numbers_as_text(name: Any, column: pd.Series) -> None:
+    """Refuse to give each age its own term because one cell says "unknown"."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return
+    levels = pd.Series(column.astype(str).unique())
+    is_number = pd.to_numeric(levels, errors="coerce").notna()
+    if is_number.sum() > max(_FEW_LEVELS, len(levels) / 2):
+        example = levels[is_number.argmin()]
+        raise ValueError(
+            f"The covariate {name!r} holds numbers as text, such as {example!r}. "
+            "Convert it to numbers, or to the category dtype if each value is a group."
+        )
 
 
 def fit_residuals(

@@ -1,5 +1,6 @@
 """Which samples are the cases."""
 
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -118,13 +119,21 @@ def check_same_rows(**arrays: Any) -> None:
     """
     (first_name, first), *others = [(k, v) for k, v in arrays.items() if v is not None]
     for name, other in others:
+        if np.isscalar(other):
+            raise ValueError(f"{name} must have one row per sample; got {other!r}.")
         lengths = _n_rows(first), _n_rows(other)
         if lengths[0] != lengths[1]:
             raise ValueError(
                 f"{first_name} and {name} have inconsistent numbers of samples: "
                 f"{lengths[0]} and {lengths[1]}. Give one row of each per sample."
             )
-        if _is_reordered(first, other):
+    indexed = [
+        (name, array.index)
+        for name, array in arrays.items()
+        if isinstance(array, pd.Series | pd.DataFrame)
+    ]
+    for (first_name, first), (name, other) in combinations(indexed, 2):
+        if not first.equals(other) and set(first) == set(other):
             raise ValueError(
                 f"{name} has the index of {first_name} in another order, and rows are "
                 f"matched by position. Pass {name}.loc[{first_name}.index]."
@@ -136,9 +145,3 @@ def _n_rows(array: Any) -> int:
         return len(array)
     shape = array.shape if hasattr(array, "shape") else np.asarray(array).shape
     return shape[0] if shape else 1
-
-
-def _is_reordered(first: Any, other: Any) -> bool:
-    if not all(isinstance(a, pd.Series | pd.DataFrame) for a in (first, other)):
-        return False
-    return not first.index.equals(other.index) and set(first.index) == set(other.index)

@@ -1,7 +1,7 @@
 """The selection rule that every selector shares."""
 
 import warnings
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -23,6 +23,10 @@ _ROUNDING = 1 + 1e-12
 def rank_features(pvalues: NDArray[Any], scores: NDArray[Any]) -> NDArray[np.intp]:
     """Order features by p-value, then by statistic; untested ones come last."""
     return np.lexsort((-scores, pvalues))
+
+
+def _is_text(names: Any) -> bool:
+    return pd.api.types.infer_dtype(names, skipna=False) == "string"
 
 
 class BaseSelector(SelectorMixin, BaseEstimator):
@@ -53,10 +57,14 @@ class BaseSelector(SelectorMixin, BaseEstimator):
         # validate_data would do this, in more time than the tests take on a wide frame.
         self.n_features_in_ = matrix.shape[1]
         vars(self).pop("feature_names_in_", None)
-        if matrix.columns is not None:
-            names = np.array(matrix.columns, dtype=object)
-            if pd.api.types.infer_dtype(names, skipna=False) == "string":
-                self.feature_names_in_ = names
+        self._column_labels = None
+        if matrix.columns is None:
+            return
+        names = np.array(matrix.columns, dtype=object)
+        if _is_text(names):
+            self.feature_names_in_ = names
+        elif not matrix.columns.equals(pd.RangeIndex(len(names))):
+            self._column_labels = names  # gene IDs, say, which scikit-learn ignores
 
     def _record_tests(
         self,
@@ -100,17 +108,35 @@ class BaseSelector(SelectorMixin, BaseEstimator):
         array-like of shape (n_samples, n_selected)
             With no columns, and a warning, if nothing was selected.
         """
-        if self.get_support().any():
+        support = self.get_support()
+        if not support.any():
+            self._warn_of_empty_selection()
+        if self._has_awkward_columns(X):
+            return cast(pd.DataFrame, X).iloc[:, support].to_numpy()
+        if support.any():
             return super().transform(X)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "No features were selected", UserWarning)
+            return super().transform(X)
+
+    def _warn_of_empty_selection(self) -> None:
         best = np.fmin.reduce(self.qvalues_)
         warn(
             f"No features were selected: the best q-value is {best:.3g}, and alpha is "
             f"{self.alpha:g}. Set min_features to give the next step some input.",
             EmptySelectionWarning,
         )
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "No features were selected", UserWarning)
-            return super().transform(X)
+
+    def _names(self) -> Any:
+        return getattr(self, "feature_names_in_", getattr(self, "_column_labels", None))
+
+    def _has_awkward_columns(self, X: Any) -> bool:
+        """Spot the fitted columns where scikit-learn refuses them: repeated or mixed."""
+        if not isinstance(X, pd.DataFrame):
+            return False
+        is_mixed = X.columns.inferred_type.startswith("mixed")
+        is_awkward = is_mixed or not X.columns.is_unique
+        return is_awkward and np.array_equal(X.columns, self._names())
 
     def inverse_transform(self, X: ArrayLike) -> Any:
         """Put the selected features back in place, with zeros for the others.
@@ -153,7 +179,7 @@ class BaseSelector(SelectorMixin, BaseEstimator):
             **self._details,
             "significant": self._passes(self.qvalues_),
         }
-        names = getattr(self, "feature_names_in_", None)
+        names = self._names()
         if names is None:
             names = [f"x{j}" for j in range(self.n_features_in_)]
         table = pd.DataFrame(
@@ -163,7 +189,7 @@ class BaseSelector(SelectorMixin, BaseEstimator):
                 "qvalue": self.qvalues_,
             }
             | columns,
-            index=pd.Index(names, name="feature"),
+            index=pd.Index(names, name="feature", tupleize_cols=False),
         )
         return table.iloc[rank_features(self.pvalues_, self.scores_)]
 

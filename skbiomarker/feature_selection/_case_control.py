@@ -1,15 +1,22 @@
 """A selector is a score function of cases and controls, plus the selection rule."""
 
-import math
 from collections.abc import Callable
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import betaln
 from sklearn.utils import ClassifierTags, Tags
 
 from .._docstrings import shared_docs
-from .._validation import check_matrix, check_same_rows, resolve_pos_label, warn
+from .._validation import (
+    check_labels,
+    check_matrix,
+    check_same_rows,
+    check_strata,
+    resolve_pos_label,
+    warn,
+)
 from ..exceptions import SampleSizeWarning
 from ..stats import Scores
 from ._base import BaseSelector
@@ -73,10 +80,14 @@ class CaseControlSelector(BaseSelector):
         self._record_input(matrix)
         self._record_tests(scores.statistic, scores.pvalue, scores._details())
         self._finish(scores)
+        self._warn_if_out_of_reach(scores, y, strata)
         return self
 
     def _finish(self, scores: Any) -> None:
         """Do whatever else a subclass needs with the test's results."""
+
+    def _warn_if_out_of_reach(self, scores: Scores, y: Any, strata: Any) -> None:
+        """Warn if the test's smallest possible p-value is too large to pass."""
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -87,24 +98,32 @@ class CaseControlSelector(BaseSelector):
 class RankSelector(CaseControlSelector):
     """A selector whose permutation p-values have a floor."""
 
-    def _finish(self, scores: Any) -> None:
-        if self._passes(self.qvalues_).any():
+    def _warn_if_out_of_reach(self, scores: Scores, y: Any, strata: Any) -> None:
+        n_tests = np.count_nonzero(~np.isnan(self.pvalues_))
+        if not n_tests or self._passes(self.qvalues_).any():
             return
-        n1, n0 = int(scores.n_cases.max()), int(scores.n_controls.max())
-        n_tests = np.count_nonzero(~np.isnan(self.pvalues_)) if self.correction else 1
-        sides = 2 if self.alternative == "two-sided" else 1
-        best_ways = math.comb(n1 + self._allowed_controls(n0), n1)
-        floor = min(1.0, sides * best_ways / math.comb(n1 + n0, n1))
+        n_tests = n_tests if self.correction else 1
+        sizes = np.array([[scores.n_cases.max()], [scores.n_controls.max()]])
+        if strata is not None:
+            is_case, _ = check_labels(y, self.pos_label_)
+            codes = check_strata(strata, is_case)
+            sizes = np.array([np.bincount(codes, w) for w in (is_case, ~is_case)], int)
+        n1, n0 = sizes[:, sizes.all(axis=0)]
+        allowed = np.array([self._allowed_controls(count) for count in n0])
+        # The share of all relabellings that give the largest statistic.
+        floor = np.exp((betaln(n1, n0 + 1) - betaln(n1, allowed + 1)).sum())
+        floor = min(1.0, floor * (2 if self.alternative == "two-sided" else 1))
         if not self._passes(floor * n_tests):
+            within = "" if strata is None else f" in {len(n1)} strata"
             warn(
-                f"No feature can reach significance on its own with {n1} cases and {n0} "
-                f"controls: the smallest possible p-value is {floor:.3g}, and "
-                f"alpha={self.alpha:g} over {n_tests} test(s) asks for "
-                f"{self.alpha / n_tests:.3g}. Add samples, test fewer features, or use "
-                "the moderated t.",
+                f"No feature can reach significance on its own with {n1.sum()} cases "
+                f"and {n0.sum()} controls{within}: the smallest possible p-value is "
+                f"{floor:.3g}, and alpha={self.alpha:g} over {n_tests} test(s) asks "
+                f"for {self.alpha / n_tests:.3g}. Add samples, test fewer features, "
+                "or use the moderated t.",
                 SampleSizeWarning,
             )
 
     def _allowed_controls(self, n_controls: int) -> int:
-        """Count the controls that may outrank every case at no cost to the statistic."""
+        """Count the controls that may outrank every case at no cost to the score."""
         return 0

@@ -7,14 +7,18 @@ from numpy.typing import NDArray
 
 from ..._jit import kernel
 from .._ranking import EXACT_UP_TO, Ties, group_by_key
-from ._hypergeometric import Table, log_factorials, log_pmf
+from ._hypergeometric import Table, log_choose, log_factorials, log_pmf
 from ._pauc_mixture import mixture_tails
 from ._pauc_walk import last_strip, walk_tails
 from ._saddlepoint import Vector
 
 # Limits on the steps of the two exact methods; the first admits 500 per group.
 _UNTIED_STEPS = 500**3
-_WALK_STEPS = 100_000
+_WALK_STEPS = 2e6
+# With so few controls in reach no series holds, and the mixture is the slower one.
+_FEW_STRIPS, _NARROW_WALK_STEPS = 12, 2e8
+_BITS = 60
+_LOG_BASE = _BITS * math.log(2)
 
 
 @kernel
@@ -55,12 +59,17 @@ def pauc_tails(ties: Ties, rows: NDArray, thresholds: Vector, max_fpr: float) ->
     table = log_factorials((n1 + n0).max())
     targets = thresholds - 1e-11 * np.abs(thresholds)
     strips = np.ceil(width)
-    height = np.minimum(n1, (2 * strips + 40) * n1 / n0)
+    height = np.minimum(
+        n1, np.maximum((2 * strips + 40) * n1 / n0, 2 * targets / width)
+    )
     n_blocks = ties.n_blocks[rows]
-    by_recurrence = ties.ends[rows, n_blocks] == n_blocks
+    passed = ties.ends[rows, n_blocks]
+    by_recurrence = passed == n_blocks
     by_recurrence &= (strips * height**2 <= _UNTIED_STEPS) | (np.maximum(n1, n0) <= 500)
     depth = 2 * (strips * (n1 + n0) / n0 + targets / width)
-    by_walk = (strips * (targets + 1) * depth <= _WALK_STEPS) | (n1 + n0 <= EXACT_UP_TO)
+    depth *= (n_blocks + 1) / (passed + 1)
+    budget = np.where(strips <= _FEW_STRIPS, _NARROW_WALK_STEPS, _WALK_STEPS)
+    by_walk = (strips * (targets + 1) * depth <= budget) | (n1 + n0 <= EXACT_UP_TO)
     tails = np.empty(len(rows))
     chosen = np.flatnonzero(by_recurrence)
     for group in group_by_key(strips[chosen]) if chosen.size else ():
@@ -88,13 +97,12 @@ def _untied_tails(
     strips = math.ceil(reach[0]) - 1
     tails, chances = np.zeros(len(targets)), np.zeros(len(targets))
     active, n_active = np.arange(len(targets)), len(targets)
-    pmf = np.ones(1)
+    ways, at_most = np.ones((1, 1), np.int64), np.ones(1)
     above = 0
     while n_active:
         most = above * strips
         if above:
-            pmf = _next_mann_whitney(pmf, above, strips)
-        at_most = np.cumsum(pmf)
+            ways, at_most = _next_mann_whitney(ways, above, strips, log_factorial)
         n_before, n_active = n_active, 0
         for slot in range(n_before):
             i = active[slot]
@@ -120,15 +128,34 @@ def _untied_tails(
 
 
 @kernel
-def _next_mann_whitney(pmf: Vector, size: int, other: int) -> Vector:
-    """Multiply by (1 - q^(size + other)) / (1 - q^size), and keep the sum at 1."""
-    most, scale = size * other, size / (size + other)
-    grown = np.empty(most + 1)
-    for u in range(most // 2 + 1):
-        value = pmf[u] if u < len(pmf) else 0.0
-        if u >= size + other:
-            value -= pmf[u - size - other]
-        grown[u] = value * scale + (grown[u - size] if u >= size else 0.0)
-    for u in range(most // 2 + 1, most + 1):
-        grown[u] = grown[most - u]
-    return grown
+def _next_mann_whitney(
+    ways: NDArray[np.int64], size: int, other: int, log_factorial: Table
+) -> tuple[NDArray[np.int64], Vector]:
+    """Multiply by (1 - q^(size + other)) / (1 - q^size); also return P(U <= u).
+
+    In floats the recurrence magnifies rounding errors 1e30 times by 500 per group. So
+    the counts are whole numbers, with a row for every `_BITS` of their bits.
+    """
+    most, half = size * other, size * other // 2 + 1
+    log_total = log_choose(size + other, size, log_factorial)
+    grown = np.zeros((int(log_total / _LOG_BASE + 1.001), most + 1), np.int64)
+    carry, at_most = np.zeros(half, np.int64), np.zeros(most + 1)
+    for digit in range(len(grown)):
+        row, unit = grown[digit], math.exp(digit * _LOG_BASE - log_total)
+        if digit < len(ways):
+            for u in range(min(half, ways.shape[1])):
+                carry[u] += ways[digit, u]
+            for u in range(half - size - other):
+                carry[u + size + other] -= ways[digit, u]
+        for u in range(half):
+            value = carry[u] + (row[u - size] if u >= size else 0)
+            row[u] = row[most - u] = value & (2**_BITS - 1)
+            carry[u] = value >> _BITS
+            at_most[u] += row[u] * unit
+    total = 0.0
+    for u in range(half):
+        at_most[most - u] = at_most[u]
+    for u in range(most + 1):
+        total += at_most[u]
+        at_most[u] = total
+    return grown, at_most

@@ -75,7 +75,7 @@ def _mixture(
     cutoff = math.log(guess) - 12
     pending = [(0.0, 0, 0, 0, 0.0) for _ in range(0)]
     tail = s2 = s3 = s4 = 0.0  # with the sums of the scores' powers
-    b = passed = largest = 0
+    b = passed = largest = runner_up = 0
     while passed < n1 + strips and passed < n:
         members, left = block_end(ends, n_blocks, b + 1) - passed, n - passed
         mean, t = -(passed + 1) / 2, max(passed, 1)
@@ -141,7 +141,9 @@ def _mixture(
                         doubt = (
                             normal_tail(abs(z)) if is_regular else math.exp(-z * z / 4)
                         )
-                        if is_regular and z < 2.5:
+                        # Blocks of like size make the area move in steps of that size.
+                        lumps = (runner_up - 1) * max(0.0, z + 0.8) / (2 * sd)
+                        if is_regular and z < 2.5 and lumps < 0.05:
                             tail += pooled * edgeworth_tail(z, skewness, kurtosis)
                         elif pooled * doubt < 0.0003 * guess or guess < 1e-14:
                             tail += pooled * normal_tail(z)
@@ -156,5 +158,6 @@ def _mixture(
         s2 += members * score[b] ** 2
         s3 += members * score[b] ** 3
         s4 += members * score[b] ** 4
+        runner_up = max(runner_up, min(largest, members))
         b, passed, largest = b + 1, passed + members, max(largest, members)
     return tail, pending
