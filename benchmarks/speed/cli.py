@@ -32,7 +32,11 @@ def run() -> Iterator[Timing]:
             table.to_csv(path)
             size, peer = f"{shape[0]} x {shape[1]:,}", _time("-c", _PEER, path)
             seconds = command("screen", *source, "--out", out)
-            yield Timing(f"skbiomarker screen --out, {size}", seconds, _PEER_NAME, peer, limit)
+            yield Timing(
+                f"skbiomarker screen --out, {size}", seconds, _PEER_NAME, peer, limit
+            )
         seconds = command("validate", *source)
         yield Timing(f"skbiomarker validate, {size}", seconds, _PEER_NAME, peer)
-    yield Timing("skbiomarker power, 1,000 features", command("power", "--n-features", 1000))
+    yield Timing(
+        "skbiomarker power, 1,000 features", command("power", "--n-features", 1000)
+    )

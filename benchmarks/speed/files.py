@@ -56,7 +56,11 @@ def _pivot(path: Path) -> pd.DataFrame:
 
 def _formats() -> Iterator[Timing]:
     for name, file, peer in (
-        ("GEO", "GSE14520-GPL571_series_matrix.txt.gz", partial(pd.read_table, comment="!")),
+        (
+            "GEO",
+            "GSE14520-GPL571_series_matrix.txt.gz",
+            partial(pd.read_table, comment="!"),
+        ),
         ("MaxQuant", "proteinGroups_ups1.txt.gz", pd.read_table),
         ("Olink", "serum_npx_level.csv", _pivot),
         ("xlsx", "GastricCancer_NMR.xlsx", partial(pd.read_excel, engine="calamine")),

@@ -32,7 +32,7 @@ def _several(*flags: str, metavar: str, help: str, **settings: Any) -> Decorator
 _INPUT = [
     click.argument("file", type=_FILE),
     option("--label", required=True, metavar="COLUMN", help="The column of groups."),
-    _several("--case", required=True, metavar="VALUE", help="The cases' group."),
+    _several("--case", metavar="VALUE", help="The cases' group; required."),
     _several("--control", metavar="VALUE", help="The controls', if others remain."),
     option(
         "--samples", type=_FILE, metavar="SHEET", help="Sample sheet, joined by ID."

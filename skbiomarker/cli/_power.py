@@ -1,5 +1,6 @@
 """``skbiomarker power``."""
 
+import sys
 from typing import Any
 
 import click
@@ -30,12 +31,14 @@ from ._messages import Command, show
     type=click.IntRange(1),
     help="True markers.  [default: 1 in 200 candidates]",
 )
-@option("--sensitivity", type=options.SHARE, default=0.2, help="That of one marker...")
-@option("--specificity", type=options.SHARE, default=0.95, help="...at this.")
+@option(
+    "--sensitivity", type=options.SHARE, default=0.2, help="One marker's sensitivity."
+)
+@option("--specificity", type=options.SHARE, default=0.95, help="Where it has that.")
 @option(
     "--shift",
     type=click.FloatRange(0, min_open=True),
-    help="A marker's rise in SDs, in place of --sensitivity.",
+    help="A marker's rise over noise of scale 1, in place of --sensitivity.",
 )
 @option(
     "--noise",
@@ -64,4 +67,5 @@ def power(method: tuple[str, ...], **settings: Any) -> None:
     """Find by simulation how many samples a screen needs."""
     from ..report._planning import plan_study
 
-    show(plan_study(options.method_names(method), **settings))
+    methods = options.method_names(method)
+    show(plan_study(methods, progress=sys.stderr.isatty(), **settings))

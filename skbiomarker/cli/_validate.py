@@ -1,5 +1,6 @@
 """``skbiomarker validate``."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -9,20 +10,30 @@ from . import _options as options
 from ._messages import Command
 
 _FILES = ("performance.csv", "panel.csv")
+_ANALYSIS = (
+    "panel_sizes",
+    "alpha",
+    "alternative",
+    "specificity",
+    "n_splits",
+    "n_repeats",
+    "random_state",
+    "n_jobs",
+)
 
 
 @click.command(cls=Command)
 @options.input_options
 @click.option("--subject", metavar="COLUMN", help="Hold out its samples together.")
+@options.methods
 @click.option(
-    "--method",
-    metavar="NAME",
-    type=str.lower,
-    default=options.DEFAULT_METHOD,
-    help=f"{options.METHOD_NAMES}.",
-)
-@click.option(
-    "--panel-size", type=click.IntRange(1), default=10, help="Features in the panel."
+    "--panel-size",
+    "panel_sizes",
+    type=click.IntRange(1),
+    multiple=True,
+    default=[10],
+    metavar="N",
+    help="Features in the panel. May be repeated.",
 )
 @click.option(
     "--alpha",
@@ -33,33 +44,39 @@ _FILES = ("performance.csv", "panel.csv")
 @click.option(
     "--specificity", type=options.SHARE, default=0.9, help="Give sensitivity at this."
 )
-@click.option("--folds", "n_splits", type=click.IntRange(2), default=5, help="Folds.")
+@click.option(
+    "--folds",
+    "n_splits",
+    type=click.IntRange(2),
+    metavar="N",
+    help="Folds.  [default: 5, or the size of the smaller group]",
+)
 @click.option(
     "--repeats",
     "n_repeats",
     type=click.IntRange(1),
     default=10,
+    metavar="N",
     help="Splits into folds.",
 )
 @options.seed
 @options.jobs
 @options.out(_FILES)
-def validate(out: Path | None, **source: Any) -> None:
+def validate(method: tuple[str, ...], out: Path | None, **source: Any) -> None:
     """Estimate how a panel chosen from FILE will classify new samples.
 
     The choice of features, imputation, scaling and a logistic regression are all
-    redone within each training fold. FILE is read as by the screen command.
+    redone within each training fold. Of several methods or panel sizes, an inner
+    cross-validation picks one. FILE is read as by the screen command.
     """
     options.protect_input(source, out, _FILES)
-    analysis = {
-        name: source.pop(name)
-        for name in (
-            *("method", "panel_size", "alpha", "alternative", "specificity"),
-            *("n_splits", "n_repeats", "random_state", "n_jobs"),
-        )
-    }
+    methods = options.method_names(method)
+    analysis = {name: source.pop(name) for name in _ANALYSIS}
     groups, notes = options.read_input(**source)
 
     from ..report._panel import validate_panel
 
-    options.deliver(validate_panel(groups, notes=notes, **analysis), out, _FILES)
+    result = validate_panel(
+        groups, notes=notes, methods=methods, progress=sys.stderr.isatty(), **analysis
+    )
+    options.deliver(result, out, _FILES)

@@ -2,7 +2,6 @@
 
 import csv
 import fileinput
-import gzip
 import re
 import zlib
 from collections import Counter
@@ -80,7 +79,9 @@ def _read_lines(path: Path, encoding: str) -> list[str]:
         ) from None
     except LookupError:
         raise ValueError(f"`encoding` {encoding!r} is not a known one.") from None
-    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+    except (EOFError, OSError, zlib.error) as error:
+        if getattr(error, "errno", None):
+            raise
         raise ValueError(
             f"{path.name} cannot be unpacked ({error}). Copy or download it again."
         ) from None

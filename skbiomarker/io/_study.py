@@ -93,7 +93,7 @@ class Study:
         if normalize:
             values = np.asarray(MedianNormalizer(scale=scale).fit_transform(values))
             verb = "Shifted" if scale == "log" else "Scaled"
-            notes.append(f"{verb} the samples to one median, on a {scale} `scale`.")
+            notes.append(f"{verb} the samples to one median (`scale` {scale}).")
         if self.below_detection.any():
             floor = 0.0 if log else detection_floor(values)
             values = np.where(self.below_detection, floor, values)

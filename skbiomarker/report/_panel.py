@@ -1,26 +1,32 @@
 """From a study's cases and controls to the cross-validated performance of a panel."""
 
+import math
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy.stats import rankdata
+from sklearn.base import BaseEstimator, clone
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from .._validation import check_option
 from .._validation._confounders import check_covariates, check_strata, fit_residuals
+from ..exceptions import EmptySelectionWarning, SampleSizeWarning
 from ..feature_selection import METHODS
 from ..io import Comparison
-from ..model_selection import validate_signature
+from ..model_selection import SignatureValidation, validate_signature
+from ._output import to_csv, write_files
 
 _SHOWN = 20
 _LARGEST_MATCHED_SET = 4
+_OUTER_FOLDS, _INNER_FOLDS = 5, 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,69 +61,113 @@ class PanelValidation:
 
     def save(self, directory: Path) -> None:
         """Write performance.csv and panel.csv, both or neither."""
-        SAVE
+        tables = {"performance.csv": self.performance, "panel.csv": self.panel}
+        write_files(directory, {k: to_csv(table) for k, table in tables.items()})
+
+
+class _BestPanel(BaseEstimator):
+    """The candidate selector with the best AUC in an inner cross-validation."""
+
+    def __init__(self, candidates: dict[str, Any], random_state: int) -> None:
+        self.candidates = candidates
+        self.random_state = random_state
+
+    def fit(
+        self, X: NDArray[Any], y: NDArray[np.bool_], units: Any, **confounders: Any
+    ) -> Self:
+        def inner_auc(name: str) -> float:
+            return _cross_validate(
+                self.candidates[name],
+                X,
+                y,
+                groups=units,
+                params=confounders,
+                n_splits=min(_INNER_FOLDS, _fewest_units(units, y)),
+                n_repeats=1,
+                random_state=self.random_state,
+                progress=False,
+            ).auc
+
+        names = list(self.candidates)
+        self.name_ = max(names, key=inner_auc) if names[1:] else names[0]
+        with warnings.catch_warnings():
+            # Whether a fold could reach significance is no concern of a ranking.
+            warnings.simplefilter("ignore", SampleSizeWarning)
+            self.selector_ = clone(self.candidates[self.name_]).fit(X, y, **confounders)
+        return self
+
+    def get_support(self) -> NDArray[np.bool_]:
+        return self.selector_.get_support()
+
+
+def _cross_validate(selector: Any, *data: Any, **options: Any) -> SignatureValidation:
+    classifier = make_pipeline(
+        SimpleImputer(strategy="median", keep_empty_features=True),
+        StandardScaler(),
+        LogisticRegression(class_weight="balanced", max_iter=1000),
+    )
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", SampleSizeWarning)
+        warnings.simplefilter("ignore", EmptySelectionWarning)  # the notes count them
+        return validate_signature(selector, classifier, *data, **options)
+
+
+def _fewest_units(units: NDArray[np.intp], is_case: NDArray[np.bool_]) -> int:
+    return min(len(np.unique(units[side])) for side in (is_case, ~is_case))
 
 
 def validate_panel(
     groups: Comparison,
     *,
     notes: Sequence[str],
-    method: str,
-    panel_size: int,
+    methods: Sequence[str],
+    panel_sizes: Sequence[int],
     alpha: float | None,
     alternative: str,
-    specificity: float,
-    n_splits: int,
-    n_repeats: int,
+    n_splits: int | None,
     random_state: int,
-    n_jobs: int | None,
+    **options: Any,
 ) -> PanelValidation:
     """Choose, impute, scale and fit within each training fold.
 
-    The panel is the best `panel_size` features or, with `alpha`, the hits among them.
+    The panel is the best features or, with `alpha`, the hits among them. Of several
+    methods or sizes, an inner cross-validation picks one. `options` go to
+    `validate_signature`.
     """
-    check_option("method", method, METHODS)
-    size = min(panel_size, groups.X.shape[1])
-    rule = {"min_features": size} if alpha is None else {"alpha": alpha}
-    selector = METHODS[method](alternative=alternative, max_features=size, **rule)
-    classifier = make_pipeline(
-        SimpleImputer(strategy="median", keep_empty_features=True),
-        StandardScaler(),
-        LogisticRegression(class_weight="balanced", max_iter=1000),
-    )
+    candidates = {
+        f"the best {size} by {method}": METHODS[method](
+            alternative=alternative,
+            max_features=size,
+            **({"min_features": size} if alpha is None else {"alpha": alpha}),
+        )
+        for size in sorted({min(size, groups.X.shape[1]) for size in panel_sizes})
+        for method in methods
+    }
     X, is_case = groups.X.to_numpy(), (groups.y == groups.pos_label).to_numpy()
+    together = _held_out_together(groups)
+    units = np.arange(len(X)) if together is None else pd.factorize(together)[0]
+    fewest = _fewest_units(units, is_case)
+    n_splits = n_splits or min(_OUTER_FOLDS, fewest)
+    _check_folds(n_splits, fewest, len(candidates) > 1, together)
     confounders = {"covariates": groups.covariates, "strata": groups.strata}
     params = {name: value for name, value in confounders.items() if value is not None}
-    ranking = selector.fit(X, is_case, **params)
-    together = _held_out_together(groups)
-    result = validate_signature(
-        selector,
-        classifier,
+    final = _BestPanel(candidates, random_state).fit(X, is_case, units, **params)
+    result = _cross_validate(
+        final,
         X,
-        groups.y.to_numpy(),
+        is_case,
+        groups=None if together is None else units,
+        params={"units": units, **params},
         n_splits=n_splits,
-        n_repeats=n_repeats,
-        groups=None if together is None else together.to_numpy(),
-        specificity=specificity,
-        pos_label=groups.pos_label,
-        params=params,
         random_state=random_state,
-        n_jobs=n_jobs,
+        **options,
     )
 
-    at_specificity = f"sensitivity at {100 * specificity:g}% specificity"
+    at_specificity = f"sensitivity at {100 * result.target_specificity:g}% specificity"
     metrics = result.per_repeat.rename(
         columns={"auc": "AUC", "sensitivity_at_specificity": at_specificity}
     )
-    controls = groups.y[~is_case].iloc[0]
-    notes = [
-        *notes,
-        f"Cases: {is_case.sum()} {groups.pos_label!r}. Controls: {(~is_case).sum()} "
-        f"{controls!r}.",
-        f"Panel: the best {size} features by {method}"
-        + ("" if alpha is None else f" that pass an FDR of {alpha:g}")
-        + f", in a logistic regression; {n_splits} folds, repeated {n_repeats} times.",
-    ]
+    notes = [*notes, *_describe(groups, final, result, alpha)]
     if together is not None:
         notes.append(f"Samples with the same {together.name!r} are held out together.")
     if params:
@@ -126,24 +176,68 @@ def validate_panel(
             "The adjusted AUC is what the panel adds to the covariates and strata; the "
             "other figures include whatever it shares with them."
         )
+    performance = pd.DataFrame({"mean": metrics.mean(), "sd": metrics.std()})
     panel = pd.DataFrame(
         {
             "feature": groups.X.columns,
-            "in_panel": ranking.get_support(),
-            "qvalue": ranking.qvalues_,
+            "in_panel": final.get_support(),
+            "qvalue": final.selector_.qvalues_,
             "share_of_folds": result.selection_frequency.to_numpy(),
         }
     )
     panel = panel[panel["in_panel"] | (panel["share_of_folds"] > 0)]
     return PanelValidation(
         tuple(notes),
-        metrics.agg(["mean", "std"])
-        .T.set_axis(["mean", "sd"], axis=1)
-        .reset_index(names="metric"),
+        performance.reset_index(names="metric"),
         panel.sort_values(
             ["in_panel", "share_of_folds", "qvalue"], ascending=[False, False, True]
         ),
     )
+
+
+def _check_folds(
+    n_splits: int, fewest: int, nested: bool, together: pd.Series | None
+) -> None:
+    """Refuse folds that leave fewer than two of a group for the innermost fit."""
+    unit = "sample(s)" if together is None else f"value(s) of {together.name!r}"
+    left = fewest - math.ceil(fewest / n_splits)
+    if n_splits > fewest:
+        remedy = "Lower `n_splits`."
+    elif left < 2 + nested:
+        remedy = "Too few would be left to choose a panel from."
+    else:
+        return
+    raise ValueError(
+        f"The smaller group has {fewest} {unit}, for {n_splits} fold(s). {remedy}"
+    )
+
+
+def _describe(
+    groups: Comparison,
+    final: _BestPanel,
+    result: SignatureValidation,
+    alpha: float | None,
+) -> list[str]:
+    is_case = groups.y == groups.pos_label
+    n_repeats, n_splits = result.n_selected.shape
+    rule = "" if alpha is None else f", if they pass an FDR of {alpha:g}"
+    notes = [
+        f"Cases: {is_case.sum()} {groups.pos_label!r}. Controls: {(~is_case).sum()} "
+        f"{groups.y[~is_case].iloc[0]!r}.",
+        f"Panel: {final.name_}{rule}, in a logistic regression. It is chosen anew in "
+        f"each of {n_splits} folds, in {n_repeats} split(s) of the samples.",
+    ]
+    if len(final.candidates) > 1:
+        notes.append(
+            f"An inner cross-validation picked it from {len(final.candidates)} "
+            "methods and sizes, and does so again in each fold."
+        )
+    if result.n_empty_folds:
+        notes.append(
+            f"Nothing was selected in {result.n_empty_folds} of {result.n_folds} "
+            "folds, which count as predictions at chance."
+        )
+    return notes
 
 
 def _held_out_together(groups: Comparison) -> pd.Series | None:
