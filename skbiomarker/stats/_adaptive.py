@@ -33,8 +33,8 @@ class AdaptiveScores(Scores):
     weight : ndarray of shape (n_features,)
         The feature's share of the error budget. The weights average 1.
     pattern : ndarray of shape (n_features,)
-        ``"shift"`` or ``"subset"``: whether the shift or the tail test won. Empty
-        for a feature that could not be tested.
+        ``"subset"`` if the tail test won and under three quarters of the cases
+        respond, else ``"shift"``. Empty for a feature that could not be tested.
     responder_share : ndarray of shape (n_features,)
         The cases beyond 85% of the controls, less those expected there by chance. It
         estimates the share of responders if they stand well clear of the controls,
@@ -235,6 +235,8 @@ def _combine(
         ranked = np.sort(combined)
         floor = least_q * np.searchsorted(ranked, combined, "right") / is_tested.sum()
         combined = np.maximum(combined, floor)
+    responders = share[test // 2, side, features]
+    is_subset = (test % 2 == 1) & (responders < 0.75)
     own = np.minimum(n_sides * raw.pvalue.min(axis=1), 1)
     return AdaptiveScores(
         statistic,
@@ -245,8 +247,8 @@ def _combine(
         pvalue_shift=own[0],
         pvalue_tail=own[1],
         weight=weight.mean(axis=(0, 1)),
-        pattern=np.array(["", "shift", "subset"])[is_tested * (1 + test % 2)],
-        responder_share=share[test // 2, side, features],
+        pattern=np.array(["", "shift", "subset"])[is_tested * (1 + is_subset)],
+        responder_share=responders,
         factors_removed=is_tested & (test >= 2),
         n_factors=len(factors),
     )

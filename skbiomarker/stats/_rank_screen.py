@@ -5,18 +5,17 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from ._moments import block_moments
 from ._rank_statistics import RankStatistic
-from ._ranking import untied
 from ._regression import fit_label
 from ._scores import Scores
 from ._sorting import SortedBlock
 from ._stratified import stratified_tests
 from ._study import Block, Study, dense_block
 from ._subclasses import has_fragile_residuals, subclasses
+from ._untied import untied_tails
 
 Array = NDArray[np.float64]
 
@@ -96,10 +95,10 @@ def _pooled_tests(
         (tied,) = ranking.is_tied.nonzero()
         for which, statistic in enumerate(statistics):
             raw[which, side] = observed = statistic.observe(ranking)
-            if tied.size:
-                pvalue[which, side, tied] = statistic.tails(
-                    ranking.ties, tied, observed[tied]
-                )
+            own = statistic.needs_own_null(ranking.ties, tied) if tied.size else tied
+            if own.size:
+                tails = statistic.tails(ranking.ties, own, observed[own])
+                pvalue[which, side, own] = tails
     return tests
 
 
@@ -115,38 +114,8 @@ def finish_untied(
         sides, features = np.nonzero(np.isnan(pvalue) & ~np.isnan(raw))
         if features.size:
             n1, n0 = results.counts.take(features, axis=1)
-            pvalue[sides, features] = _untied_tails(
+            pvalue[sides, features] = untied_tails(
                 statistic, n1, n0, raw[sides, features]
             )
     np.minimum(results.pvalue, 1, out=results.pvalue)
     return results
-
-
-def _untied_tails(
-    statistic: RankStatistic, n1: NDArray, n0: NDArray, raw: Array
-) -> Array:
-    """Interpolate between grid points where their tails are close; else compute."""
-    design, designs = pd.factorize(n1 << 32 | n0)
-    ties = untied(designs >> 32, designs & (2**32 - 1))
-
-    def tails(rows: NDArray[np.intp], thresholds: Array) -> Array:
-        level, levels = pd.factorize(thresholds)
-        if len(designs) == 1:
-            return statistic.tails(ties, np.zeros(len(levels), np.intp), levels)[level]
-        keys, query = np.unique(rows * len(levels) + level, return_inverse=True)
-        return statistic.tails(ties, keys // len(levels), levels[keys % len(levels)])[
-            query
-        ]
-
-    steps = statistic.grid_step(ties.n_cases, ties.n_controls)
-    if not steps.any():
-        return tails(design, raw)
-    step = steps[design]
-    nodes, share = np.divmod(raw, np.where(step > 0, step, np.inf))
-    low = np.where(step > 0, nodes * step, raw)
-    before, after = tails(np.tile(design, 2), np.append(low, low + step)).reshape(2, -1)
-    share = np.divide(share, step, out=np.zeros_like(step), where=step > 0)
-    pvalue = before + share * (after - before)
-    if (steep := after < 0.9 * before).any():
-        pvalue[steep] = tails(design[steep], raw[steep])
-    return pvalue

@@ -11,12 +11,21 @@ from numpy.typing import NDArray
 
 from ._null._hypergeometric import log_factorials
 from ._null._ks import ks_tails, largest_lead
-from ._null._linear import linear_tails, outranked_pairs, score_sums
+from ._null._linear import linear_tails, outranked_pairs, score_sums, ties_matter
 from ._null._pauc import controls_in_reach, partial_areas, pauc_tails
 from ._null._sensitivity import cases_above_cutoff, sensitivity_tails
 from ._ranking import EXACT_UP_TO, Ranking, Ties
 
 Vector = NDArray[np.float64]
+
+
+def distinct_designs(n1: NDArray, n0: NDArray) -> tuple[NDArray, NDArray, NDArray]:
+    """Number the pairs of group sizes; return those numbers and each pair's sizes."""
+    keys = n1 << 32 | n0
+    if (keys == keys[0]).all():
+        return np.zeros(len(keys), np.intp), n1[:1].copy(), n0[:1].copy()
+    which, keys = pd.factorize(keys)
+    return which, keys >> 32, keys & (2**32 - 1)
 
 
 class RankStatistic(ABC):
@@ -41,6 +50,14 @@ class RankStatistic(ABC):
     @abstractmethod
     def null_scale(self, n1: Any, n0: Any) -> tuple[Any, Any]:
         """Return roughly the mean and SD of the raw value under the null."""
+
+    def needs_own_null(self, ties: Ties, rows: NDArray[np.intp]) -> NDArray[np.intp]:
+        """Return those of the tied `rows` that the untied distribution does not fit."""
+        return rows
+
+    def as_untied(self, raw: Vector) -> Vector:
+        """Round raw values down to ones that can occur without ties."""
+        return raw
 
     def unit(self, n1: Any, n0: Any) -> Any:
         """Return the raw value that is reported as 1."""
@@ -138,6 +155,12 @@ class AUC(RankStatistic):
         sums = thresholds - n1 * (n0 + (n1 + 1) / 2)
         return linear_tails(ties, rows, sums, *self._scores(ties))
 
+    def needs_own_null(self, ties: Ties, rows: NDArray[np.intp]) -> NDArray[np.intp]:
+        return rows[ties_matter(*ties, rows, *self._scores(ties)[:2])]
+
+    def as_untied(self, raw: Vector) -> Vector:
+        return np.floor(raw)
+
     def null_scale(self, n1: Any, n0: Any) -> tuple[Any, Any]:
         return n1 * n0 / 2, np.sqrt(n1 * n0 * ((n1 + n0 + 1) / 12))
 
@@ -158,10 +181,9 @@ class ScoreSum(RankStatistic):
     is_additive = True
 
     def _tables(self, n1: Any, n0: Any) -> tuple[list[Vector], NDArray[np.intp]]:
-        which, keys = pd.factorize(np.atleast_1d(n1 << 32 | n0))
-        return [
-            self.cumulative_scores(*divmod(key, 2**32)) for key in keys.tolist()
-        ], which
+        which, cases, controls = distinct_designs(*np.atleast_1d(n1, n0))
+        tables = map(self.cumulative_scores, cases.tolist(), controls.tolist())
+        return list(tables), which
 
     def _scores(self, ties: Ties) -> tuple[Vector, NDArray[np.int64], float]:
         tables, which = self._tables(ties.n_cases, ties.n_controls)
@@ -173,6 +195,9 @@ class ScoreSum(RankStatistic):
 
     def tails(self, ties: Ties, rows: NDArray[np.intp], thresholds: Vector) -> Vector:
         return linear_tails(ties, rows, thresholds, *self._scores(ties))
+
+    def needs_own_null(self, ties: Ties, rows: NDArray[np.intp]) -> NDArray[np.intp]:
+        return rows[ties_matter(*ties, rows, *self._scores(ties)[:2])]
 
     def null_scale(self, n1: Any, n0: Any) -> tuple[Any, Any]:
         tables, which = self._tables(n1, n0)

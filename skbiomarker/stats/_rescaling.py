@@ -16,7 +16,7 @@ def choose_rescaling(study: Study) -> Edit:
     if study.matrix.shape[1] < FEWEST_FEATURES or len(study.covariates):
         return _keep
     examples = np.sort(example_features(study).values()[::4])
-    if (before := _typical_skew(examples)) < 0.6:
+    if (before := _typical_skew(examples)) < 1:
         return _keep
     _take_logs(dense_block(examples, study.n_cases))
     return _take_logs if abs(_typical_skew(examples)) < 0.7 * before else _keep

@@ -66,7 +66,7 @@ def without_confounders(study: Study, values: Array) -> Array:
 def weighted_screen(
     study: Study, marker: Marker, rescale: Edit, adjust: Edit | None = None
 ) -> WeightedScreen:
-    """Test every feature; `rescale` keeps the order of its values, `adjust` need not."""
+    """Test every feature. `rescale` keeps the order of values; `adjust` need not."""
     tests = [ScoreSum(normal_scores), ScoreSum(TailScores(*marker))]
     statistics = [*tests, _CasesAbove(_CUTOFF_FPR)]
 

@@ -59,6 +59,43 @@ def outranked_pairs(ends: NDArray, n_blocks: NDArray, cases: NDArray) -> Vector:
 
 
 @kernel
+def ties_matter(
+    ends: NDArray,
+    n_blocks: NDArray,
+    n_cases: NDArray,
+    n_controls: NDArray,
+    rows: NDArray,
+    cumulative: Vector,
+    offsets: NDArray,
+) -> NDArray[np.bool_]:
+    """Tell which of `rows` cannot borrow the distribution of untied ranks.
+
+    Ties that cost under 0.15% of the variance move a tail of 1e-8 by about 2%, unless
+    a group is so small that such a tail holds only a few relabellings.
+    """
+    matter = np.ones(len(rows), np.bool_)
+    measured, squares = np.int64(-1), 0.0
+    for at, j in enumerate(rows):
+        n, own = n_cases[j] + n_controls[j], cumulative[offsets[j] :]
+        if min(n_cases[j], n_controls[j]) < 15 or n < 50:
+            continue
+        if measured != offsets[j] << 32 | n:
+            measured, squares = offsets[j] << 32 | n, 0.0
+            for i in range(n):
+                squares += (own[i + 1] - own[i] - own[n] / n) ** 2
+        lost = 0.0
+        for b in range(n_blocks[j]):
+            start, stop = np.uint64(ends[j, b]), np.uint64(ends[j, b + 1])
+            size = ends[j, b + 1] - ends[j, b]
+            if size > 1:
+                one = np.uint64(1)
+                drop = own[start + one] - own[start] - own[stop] + own[stop - one]
+                lost += drop * drop * size * (size + 1) / (size - 1)
+        matter[at] = lost / 12 > 0.0015 * squares
+    return matter
+
+
+@kernel
 def _distinct_scores(
     ends: NDArray,
     n_blocks: int,

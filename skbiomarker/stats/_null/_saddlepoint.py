@@ -25,7 +25,7 @@ def normal_tail(z: float) -> float:
 def standard_moments(
     n: float, k: float, squares: float, cubes: float, fourths: float
 ) -> tuple[float, float, float]:
-    """Return the sum's SD, skewness and excess kurtosis, from the scores' power sums."""
+    """Return the sum's SD, skewness and excess kurtosis, from power sums."""
     share = k / n
     spread = share * (1 - share)
     variance = spread * squares * n / (n - 1)
