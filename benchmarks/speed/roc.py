@@ -1,7 +1,5 @@
 """ROC analysis, beside pROC, scikit-learn and SciPy."""
 
-import shutil
-import subprocess
 from collections.abc import Iterator
 from functools import partial
 
@@ -10,6 +8,7 @@ from matplotlib.figure import Figure
 from scipy import stats
 from sklearn.metrics import RocCurveDisplay, roc_auc_score
 
+from benchmarks.r_timing import r_seconds
 from benchmarks.timing import Timing, best_time
 from skbiomarker import roc
 from skbiomarker.plot import CutpointDisplay
@@ -29,15 +28,6 @@ def markers(n_samples):
     return y, *np.random.default_rng(0).gamma(3 + 2 * y, size=(2, n_samples))
 
 
-def proc_seconds(x):
-    """Time pROC from within R, or return None if it is not installed."""
-    if not shutil.which("Rscript"):
-        return None
-    command, text = ["Rscript", "-e", PROC], " ".join(map(str, x))
-    done = subprocess.run(command, input=text, capture_output=True, text=True)
-    return None if done.returncode else float(done.stdout)
-
-
 def draw(display, y, x):
     ax = Figure().subplots()
     display(y, x, ax=ax)
@@ -49,7 +39,7 @@ def run() -> Iterator[Timing]:
 
     y, x, _ = markers(200)
     for label, values in (("", x), (", tied", x.round())):
-        if seconds := proc_seconds(values):
+        if seconds := r_seconds(PROC, values):
             name = f"roc_analysis, 200 samples{label}, 2,000 resamples"
             ours = quick(partial(analyse, y, values))
             yield Timing(name, ours, "pROC ci.coords", seconds, 0.5)

@@ -1,13 +1,12 @@
 """Responder analyses on a small and a large trial."""
 
-import shutil
-import subprocess
 from collections.abc import Iterator
 from functools import partial
 
 import matplotlib.figure
 import numpy as np
 
+from benchmarks.r_timing import r_seconds
 from benchmarks.timing import Timing, best_time
 from skbiomarker.plot import DoseResponseDisplay
 from skbiomarker.trial import (
@@ -26,7 +25,7 @@ MEAN, SD = -3.2 * DOSES / (1.2 + DOSES), 0.5
 SHAPES = {"linear": None, "emax": 1, "sigemax": (1.5, 3), "quadratic": -0.15}
 R_MCP_MOD = """
 suppressMessages(library(DoseFinding))
-data <- read.table(file("stdin"), col.names = c("dose", "y"))
+data <- as.data.frame(scan(file("stdin"), list(dose = 0, y = 0), quiet = TRUE))
 shapes <- Mods(linear = NULL, emax = 1, sigEmax = c(1.5, 3), quadratic = -0.15,
                doses = unique(data$dose), direction = "decreasing")
 once <- function() MCPMod(dose, y, data, shapes, Delta = 1, critV = TRUE)
@@ -34,15 +33,6 @@ cat(min(replicate(5, system.time(once())[["elapsed"]])))
 """
 
 timed = partial(best_time, budget=0.2)
-
-
-def time_r_mcp_mod(dose: np.ndarray, y: np.ndarray) -> float | None:
-    if not shutil.which("Rscript"):
-        return None
-    table = "".join(f"{d} {value}\n" for d, value in zip(dose, y, strict=True))
-    command = ["Rscript", "-e", R_MCP_MOD]
-    done = subprocess.run(command, input=table, capture_output=True, text=True)
-    return None if done.returncode else float(done.stdout)
 
 
 def loop_over_fit(models: list[str], n_sim: int) -> None:
@@ -116,7 +106,7 @@ def analyses(n_per_dose: int) -> Iterator[Timing]:
     }
     for name, call in calls.items():
         yield Timing(f"{name}, {n:,} patients", timed(call))
-    peer_seconds = time_r_mcp_mod(dose, y)
+    peer_seconds = r_seconds(R_MCP_MOD, np.column_stack([dose, y]))
     yield Timing(
         f"mcp_mod, 4 shapes, {n:,} patients",
         timed(partial(mcp_mod, dose, y, models=SHAPES, delta=1)),

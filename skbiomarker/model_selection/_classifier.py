@@ -8,7 +8,6 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import is_regressor
 
-from .._estimators import clone_with_defaults as clone_with_defaults
 from .._estimators import parameters_named
 from ..roc._delong import placements
 

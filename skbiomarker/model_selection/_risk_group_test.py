@@ -11,7 +11,7 @@ from scipy.special import ndtr
 
 from .._parallel import run_tasks, spawn_seeds
 from .._validation import RandomState, check_count, check_number, make_rng
-from ..survival._contrasts import compare_groups
+from ..survival._contrasts import logrank
 from ._cohort import Cohort
 
 
@@ -22,7 +22,7 @@ class RiskGroupResult:
     Attributes
     ----------
     share : float
-        Share of the splits with a p-value up to `alpha`. It is about `alpha` on
+        Share of the splits with a p-value up to `alpha`. It is at most `alpha` on
         average when the features are useless, and is not itself a p-value.
     pvalues : ndarray of shape (n_splits,)
         Two-sided log-rank p-value of each test set; 1 if it has one group only.
@@ -43,7 +43,7 @@ class RiskGroupResult:
 def _test_split(cohort: Cohort, n_test: int, seed: int) -> float:
     test, train = np.split(make_rng(seed).permutation(len(cohort.y)), [n_test])
     low_risk = ~cohort.label(train, test)
-    return compare_groups(cohort.response[test], low_risk, "survival")[0]
+    return logrank(cohort.response[test], low_risk, small_sample=True)
 
 
 def risk_group_test(
@@ -59,6 +59,9 @@ def risk_group_test(
     progress: bool = True,
 ) -> RiskGroupResult:
     """Refit a risk rule on random splits, and compare its groups in each test set.
+
+    The comparison is a log-rank test. Test sets are small, and there its usual variance
+    rejects too often, so the permutation variance is used wherever it is larger.
 
     Parameters
     ----------

@@ -12,7 +12,6 @@ from sklearn.base import clone
 from .._estimators import steps_of
 from ._classifier import predict_cases
 from ._tables import Positions, take_columns, take_rows
-from ._tables import as_table as as_table
 
 
 class FoldOutcome(NamedTuple):

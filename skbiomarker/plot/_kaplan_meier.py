@@ -8,14 +8,13 @@ import pandas as pd
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import ndtr, ndtri
-from scipy.stats import ecdf
 from sklearn.pipeline import Pipeline
 
 from .._validation import check_number, check_same_rows
 from .._validation._categories import check_flags
 from .._validation._labels import _as_labels
 from ..survival import PredictiveSignature, RiskGroupClassifier
-from ..survival._contrasts import censor, compare_groups
+from ..survival._contrasts import logrank
 from ..survival._targets import check_survival
 
 _GROUP_NAMES = {
@@ -29,7 +28,7 @@ def _kaplan_meier(y: NDArray[np.float64], z: float) -> pd.DataFrame:
     counts = pd.Series(y[:, 1]).groupby(y[:, 0]).agg(["size", "sum"])
     leaving, events = counts.to_numpy(dtype=np.int64).T
     at_risk = leaving[::-1].cumsum()[::-1]
-    survival = ecdf(censor(y)).sf.evaluate(counts.index)
+    survival = np.cumprod(1 - events / at_risk)
     with np.errstate(divide="ignore", invalid="ignore"):
         variance = np.cumsum(events / at_risk / (at_risk - events))
         power = np.exp(-z * np.sqrt(variance) / np.log(survival))
@@ -144,8 +143,7 @@ class KaplanMeierDisplay:
         }
         pvalue = None
         if len(names) == 2:
-            statistic, _ = compare_groups(survival, codes == 0, "survival")
-            pvalue = float(2 * ndtr(-abs(statistic)))
+            pvalue = float(2 * ndtr(-abs(logrank(survival, codes == 0))))
         return cls(curves, pvalue=pvalue).plot(ax)
 
     @classmethod

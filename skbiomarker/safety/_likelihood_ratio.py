@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import xlog1py
+from scipy.stats.sampling import DiscreteAliasUrn
 
 from .._parallel import run_tasks, spawn_seeds
 from .._validation import RandomState, make_rng
@@ -24,6 +25,17 @@ def log_likelihood_ratio(observed: NDArray, expected: Floats, total: Floats) -> 
     return ratio
 
 
+def _multinomial(
+    total: int, shares: Floats, size: int, rng: np.random.Generator
+) -> NDArray[np.int64]:
+    # NumPy draws a binomial for every event. With few reports, draw those instead.
+    if total > 2 * len(shares) or len(shares) == 1:
+        return rng.multinomial(total, shares, size)
+    events = DiscreteAliasUrn(shares, random_state=rng).rvs((size, total))
+    cells = events + len(shares) * np.arange(size)[:, None]
+    return np.bincount(cells.ravel(), minlength=size * len(shares)).reshape(size, -1)
+
+
 def _null_maxima(shares: Floats, n_resamples: int, task: tuple[Floats, int]) -> Floats:
     """Return, sorted, the largest ratio of each simulated drug with `total` reports."""
     total, seed = task
@@ -32,7 +44,7 @@ def _null_maxima(shares: Floats, n_resamples: int, task: tuple[Floats, int]) -> 
     distinct, starts = np.unique(shares, return_index=True)
     batch = max(1, _BATCH_CELLS // len(shares))
     for done in range(0, n_resamples, batch):
-        draws = rng.multinomial(int(total), shares, min(batch, n_resamples - done))
+        draws = _multinomial(int(total), shares, min(batch, n_resamples - done), rng)
         largest = np.maximum.reduceat(draws, starts, axis=1)
         maxima.append(
             log_likelihood_ratio(largest, total * distinct, total).max(axis=1)

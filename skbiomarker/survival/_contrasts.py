@@ -4,7 +4,6 @@ Each z is positive for benefit: longer survival, or a higher outcome.
 """
 
 import numpy as np
-from scipy.stats import CensoredData, logrank
 
 from .._validation import check_matrix
 from ._interactions import Mask, slope_difference, unit_range, upper_tail
@@ -14,9 +13,27 @@ from ._screen import fit_each_feature
 _NO_EVIDENCE = 0.0, 0.5
 
 
-def censor(y: Floats) -> CensoredData:
-    """Return survival times in the form that SciPy takes."""
-    return CensoredData.right_censored(y[:, 0], y[:, 1] == 0)
+def logrank(y: Floats, first: Mask, *, small_sample: bool = False) -> float:
+    """Return the log-rank z for fewer events in `first` than expected; 0 if undefined.
+
+    The usual variance is too small in a few dozen patients. With `small_sample`, the
+    variance over all relabellings of the patients replaces it where that is larger.
+    """
+    moment = np.unique(y[:, 0], return_inverse=True)[1]
+    deaths = np.bincount(moment, y[:, 1])
+    at_risk, in_first = (
+        np.bincount(moment, weights)[::-1].cumsum()[::-1] for weights in (None, first)
+    )
+    share = in_first / at_risk
+    variance = (share * (1 - share)) @ (
+        deaths * (at_risk - deaths) / np.maximum(at_risk - 1, 1)
+    )
+    if variance == 0:
+        return 0.0
+    spared = np.cumsum(deaths / at_risk)[moment] - y[:, 1]  # expected less observed
+    if small_sample:
+        variance = max(variance, first.var(ddof=1) * (spared @ spared))
+    return float(spared @ first / np.sqrt(variance))
 
 
 def _one_sided(z: float, outcome: str, df: int) -> tuple[float, float]:
@@ -49,7 +66,7 @@ def compare_groups(y: Floats, first: Mask, outcome: str) -> tuple[float, float]:
     if first.all() or not first.any():
         return _NO_EVIDENCE
     if outcome == "survival":
-        z = logrank(censor(y[~first]), censor(y[first])).statistic
+        z = logrank(y, first)
     else:
         y = unit_range(y)
         a, b = y[first], y[~first]

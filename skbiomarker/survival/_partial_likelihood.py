@@ -70,7 +70,7 @@ def _evaluate(
         weight[i], rescale[i] = (1.0, ratio) if rise > 0 else (ratio, 1.0)
         sums[i + 1] = sums[i] * rescale[i] + weight[i]
 
-    loglik = 0.0
+    loglik, product = 0.0, 1.0
     for j in range(m):
         i, start, stop = deaths[j, 0], deaths[j, 1], deaths[j, 2]
         low, high = 0.0, 1.0
@@ -78,8 +78,12 @@ def _evaluate(
             high = (i + 1 - start) / (stop - start)
             low = (1 - high) * np.exp(peak[start] - peak[stop])
         total = low * sums[start] + high * sums[stop]
-        loglik += score[i] - peak[stop] - np.log(total)
-        before[j], after[j] = low / total, high / total
+        loglik += score[i] - peak[stop]
+        product *= total  # each is between 1 / n and n, so 16 can share one logarithm
+        if j % 16 == 15 or j == m - 1:
+            loglik, product = loglik - np.log(product), 1.0
+        inverse = 1 / total
+        before[j], after[j] = low * inverse, high * inverse
         exposure[start] += before[j]
         exposure[stop] += after[j]
     hazard = 0.0

@@ -8,7 +8,12 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import Binarizer
 from sklearn.utils.estimator_checks import check_estimator
 
-from skbiomarker.subgroups import CompositeBiclusterClassifier, SVDBiclustering
+from skbiomarker.datasets import make_screening_data
+from skbiomarker.subgroups import (
+    CompositeBiclusterClassifier,
+    SVDBiclustering,
+    find_responders,
+)
 from tests.subgroups.test_biclustering import BLOCKS, ROWS
 
 TRUTH = np.arange(1, 5) @ ROWS
@@ -61,3 +66,17 @@ class FirstHalf(SVDBiclustering):
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 def test_scikit_learn_checks():
     check_estimator(CompositeBiclusterClassifier(FirstHalf()))
+
+
+def test_responders_of_a_screen_give_its_subtypes():
+    study = make_screening_data(
+        n_features=60, n_markers=24, n_subtypes=2, shift=4, random_state=0
+    )
+    positive = find_responders(study.data, study.target, study.support).positive
+    truth = np.unique(study.responders, axis=0, return_inverse=True)[1].ravel()
+    repeated_names = pd.DataFrame(np.asarray(positive), columns=["TP53", 7157] * 12)
+    for table in (positive, repeated_names):
+        model = CompositeBiclusterClassifier(min_size=1).fit(table)
+        assert adjusted_rand_score(truth, model.predict(table)) > 0.95
+    with pytest.raises(ValueError, match="some hits"):
+        CompositeBiclusterClassifier().fit(repeated_names.iloc[:, :0])

@@ -1,13 +1,16 @@
+from itertools import combinations
+
 import numpy as np
 import pytest
 import statsmodels.api as sm
 from numpy.testing import assert_allclose
-from scipy.stats import ttest_ind
+from scipy.stats import CensoredData, ttest_ind
+from scipy.stats import logrank as scipy_logrank
 from statsmodels.stats.proportion import proportions_ztest
 
-from skbiomarker.survival._contrasts import compare_benefit, compare_groups
+from skbiomarker.survival._contrasts import compare_benefit, compare_groups, logrank
 from skbiomarker.survival._interactions import screen_interactions
-from tests.survival.common import X, Y, trial
+from tests.survival.common import X, Y, survival_times, trial
 
 
 @pytest.mark.parametrize("outcome", ["binary", "continuous"])
@@ -48,3 +51,38 @@ def test_degenerate_comparisons_give_zero(outcome):
     if outcome != "continuous":
         y[half & treated] = [9, 0] if outcome == "survival" else 1
         assert compare_benefit(y, half, treated, outcome) == (0, 0.5)
+
+
+def test_logrank_agrees_with_scipy_on_tied_times():
+    rng = np.random.default_rng(3)
+    for _ in range(20):
+        first, y = rng.random(30) < 0.4, rng.integers([6, 2], size=(30, 2)) * 1.0
+        groups = (
+            CensoredData.right_censored(y[m, 0], y[m, 1] == 0) for m in (~first, first)
+        )
+        assert_allclose(logrank(y, first), scipy_logrank(*groups).statistic, atol=1e-12)
+
+
+def test_small_sample_logrank_never_exceeds_unit_variance_over_relabellings():
+    masks = [np.isin(range(12), rows) for rows in combinations(range(12), 3)]
+    usual, guarded = (
+        np.array([logrank(Y, mask, small_sample=flag) for mask in masks])
+        for flag in (False, True)
+    )
+    assert np.mean(guarded**2) <= 1 < np.mean(usual**2)
+    assert (np.abs(guarded) <= np.abs(usual)).all()
+
+
+def test_small_sample_logrank_holds_its_level_and_keeps_power():
+    rng = np.random.default_rng(4)
+
+    def rejected(effect, n_runs):
+        masks = rng.random((n_runs, 20)) < 0.5
+        z = [
+            logrank(survival_times(rng, -effect * m), m, small_sample=True)
+            for m in masks
+        ]
+        return np.mean(np.abs(z) > 1.96)
+
+    assert rejected(0, 5000) <= 0.05
+    assert rejected(2, 200) > 0.5
