@@ -165,12 +165,13 @@ def adaptive_test(
     raw = weighted_screen(study, marker, rescale)
     step = FactorStep(study, raw, marker, rescale, count)
     if not len(factors := step.estimate()):
-        return _combine(raw)
-    blind = _combine(raw, step, factors)
-    best_q = np.nanmin(adjust_pvalues(blind.pvalue))
-    if best_q > SUSPECT_Q or (refined := step.refine(factors)) is factors:
+        return _best_tests(raw, raw, 0)
+    blind = _best_tests(raw, step.screen(factors), len(factors))
+    least_q = np.nanmin(adjust_pvalues(blind.pvalue))
+    if least_q > SUSPECT_Q or (refined := step.refine(factors)) is factors:
         return blind
-    return _combine(raw, step, refined, best_q)
+    tests = step.screen(refined) if len(refined) else raw
+    return _best_tests(raw, tests, len(refined), least_q)
 
 
 def _check_marker(prevalence: float, shift: float) -> Marker:
@@ -194,61 +195,39 @@ def _check_factors(n_factors: object, study: Study) -> int | None:
     return count
 
 
-def _combine(
-    raw: WeightedScreen,
-    step: FactorStep | None = None,
-    factors: Array | tuple[()] = (),
-    least_q: float = 0.0,
+def _best_tests(
+    raw: WeightedScreen, tests: WeightedScreen, n_factors: int, least_q: float = 0.0
 ) -> AdaptiveScores:
     """Take each feature's best test, each being charged for its share of the budget.
 
     No q-value falls below `least_q`. Factors that were refined with the labels thus
     find nothing unless those that never saw the labels find something.
     """
-    pvalue, weight, z = raw.pvalue, raw.weight, raw.z
-    share = np.repeat(raw.responder_share[None], 2, axis=0)
-    if step and len(factors):
-        adjusted, where = step.screen(np.asarray(factors)), np.s_[..., step.adjustable]
-
-        def beside(first: Array, second: Array) -> Array:
-            both = np.stack([first, first])
-            both[1][where] = np.where(np.isnan(second), first[where], second)
-            return both.reshape(-1, *first.shape[-2:])
-
-        pvalue, z = beside(pvalue, adjusted.pvalue), beside(z, adjusted.z)
-        scale = weight[where].mean(axis=(0, 2), keepdims=True)
-        weight = beside(weight, adjusted.weight * scale)
-        share = beside(raw.responder_share, adjusted.responder_share)
-        cost = np.full(pvalue.shape[-1], 2)  # a feature that is left as it is pays once
-        cost[step.adjustable] = 4
-    else:
-        cost = np.array(2)
-    n_sides, size = pvalue.shape[1:]
-    charged = np.maximum(pvalue, 1e-300) * n_sides * cost / weight
-    strength = (-np.log10(charged) + z * (pvalue < 1e-300)).reshape(-1, size)
+    n_sides, size = tests.pvalue.shape[1:]
+    with np.errstate(divide="ignore"):
+        charged = np.maximum(tests.pvalue, 1e-300) * n_sides / tests.weight
+    strength = (tests.z - np.log10(charged)).reshape(-1, size)
     best, features = strength.argmax(axis=0), np.arange(size)
     test, side = np.divmod(best, n_sides)
-    statistic = strength[best, features]
-    combined = charged.min(axis=(0, 1))
-    is_tested = ~np.isnan(combined)
+    pvalue = charged.min(axis=(0, 1))
+    is_tested = ~np.isnan(pvalue)
     if least_q:
-        ranked = np.sort(combined)
-        floor = least_q * np.searchsorted(ranked, combined, "right") / is_tested.sum()
-        combined = np.maximum(combined, floor)
-    responders = share[test // 2, side, features]
+        ranks = np.searchsorted(np.sort(pvalue), pvalue, "right")
+        pvalue = np.maximum(pvalue, least_q * ranks / is_tested.sum())
+    responders = tests.responder_share[test, side, features]
     is_subset = (test % 2 == 1) & (responders < 0.75)
     own = np.minimum(n_sides * raw.pvalue.min(axis=1), 1)
     return AdaptiveScores(
-        statistic,
-        np.minimum(combined, 1),
+        strength[best, features],
+        np.minimum(pvalue, 1),
         effect=raw.effect,
         n_cases=raw.counts[0],
         n_controls=raw.counts[1],
         pvalue_shift=own[0],
         pvalue_tail=own[1],
-        weight=weight.mean(axis=(0, 1)),
+        weight=tests.weight.sum(axis=0).mean(axis=0),
         pattern=np.array(["", "shift", "subset"])[is_tested * (1 + is_subset)],
         responder_share=responders,
         factors_removed=is_tested & (test >= 2),
-        n_factors=len(factors),
+        n_factors=n_factors,
     )

@@ -77,8 +77,25 @@ class FactorStep:
         return directions
 
     def screen(self, factors: Array) -> WeightedScreen:
-        """Test what `factors` leave of the adjustable features."""
-        return self._screen(self.study.subset(self.adjustable), factors, self.rescale)
+        """Return the raw tests, followed by those of what `factors` leave.
+
+        An adjustable feature gives half of its budget to each pair.
+        """
+        raw, where = self.raw, np.s_[..., self.adjustable]
+        new = self._screen(self.study.subset(self.adjustable), factors, self.rescale)
+        pvalue, weight, z, share = (np.stack([array, array]) for array in raw[:4])
+        # A hit must lean the way that was asked for in the data as given, too.
+        agrees = (raw.pvalue[where] < 0.5) & ~np.isnan(new.pvalue)
+        pvalue[1][where] = np.where(agrees, new.pvalue, 1)
+        z[1][where] = np.where(agrees, new.z, 0)
+        share[1][where] = new.responder_share
+        weight[0] = _evenly_shared(raw.weight)
+        weight[1] = 0 * weight[0]
+        weight[0][where] /= 2
+        budget = weight[0][where].sum(axis=0).mean(axis=-1, keepdims=True)
+        weight[1][where] = np.nan_to_num(_evenly_shared(new.weight)) * budget
+        tests = (np.concatenate(pair) for pair in (pvalue, weight, z, share))
+        return WeightedScreen(*tests, *raw[4:])
 
     def refine(self, factors: Array) -> Array:
         """Estimate the factors again without the features that look like markers.
@@ -111,4 +128,15 @@ class FactorStep:
 
 
 def _smallest(screen: WeightedScreen) -> Array:
-    return 2 * (screen.pvalue / screen.weight).min(axis=0)
+    return (screen.pvalue / screen.weight).min(axis=0)
+
+
+def _evenly_shared(weight: Array) -> Array:
+    """Leave the shift test at least half of the budget.
+
+    Data with factors are real data, in which many features look like mixtures that
+    have nothing to do with the disease.
+    """
+    parts = np.nanmean(weight, axis=-1, keepdims=True)
+    tail_part = np.minimum(parts[1], 0.5)
+    return weight / parts * np.array([1 - tail_part, tail_part])

@@ -20,7 +20,7 @@ Vector = NDArray[np.float64]
 
 
 def distinct_designs(n1: NDArray, n0: NDArray) -> tuple[NDArray, NDArray, NDArray]:
-    """Number the pairs of group sizes; return those numbers and each pair's sizes."""
+    """Return a code for each pair of group sizes, and the sizes behind each code."""
     keys = n1 << 32 | n0
     if (keys == keys[0]).all():
         return np.zeros(len(keys), np.intp), n1[:1].copy(), n0[:1].copy()

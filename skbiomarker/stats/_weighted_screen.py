@@ -30,7 +30,11 @@ class _CasesAbove(Sensitivity):
 
 
 class WeightedScreen(NamedTuple):
-    """`pvalue`, `weight` and `z` have the axes (shift or tail, sign, feature)."""
+    """The first four arrays have the axes (test, sign, feature).
+
+    The tests are shift and tail, in turn. `z` is 0 unless the p-value underflows; it
+    then holds the standardised statistic, by which such features can still be ranked.
+    """
 
     pvalue: Array
     weight: Array
@@ -91,7 +95,7 @@ def weighted_screen(
     arrays = study.map_blocks(work, dense=adjust is not None)
     counts, effect, raw, pvalue = finish_untied(statistics, RankResults(*arrays[:4]))
     profiles = Profiles(*arrays[4:])
-    weight = np.ones_like(pvalue[:2])
+    weight = np.full_like(pvalue[:2], 0.5)
     tested = ~np.isnan(pvalue[0, 0])
     if np.count_nonzero(tested) >= FEWEST_FEATURES:
         block = dense_block(example_features(study).values(), study.n_cases)
@@ -107,8 +111,9 @@ def weighted_screen(
         for which, test in enumerate(tests):
             mean, sd = test.null_scale(n1[far], n0[far])
             z[which][:, far] = (raw[which][:, far] - mean) / sd
+        z[~(pvalue[:2] < 1e-300)] = 0
     by_chance = (np.floor(_CUTOFF_FPR * n0) + 1) / (n0 + 1)
     share = np.clip((raw[2] / n1 - by_chance) / (1 - by_chance), 0, 1)
     return WeightedScreen(
-        pvalue[:2], weight, z, share, effect, counts, profiles.tied_share
+        pvalue[:2], weight, z, np.stack([share, share]), effect, counts, profiles.tied_share
     )

@@ -31,13 +31,13 @@ def learn_weights(
 ) -> Array:
     """Return a row of weights for the shift test and one for the tail test.
 
-    `examples` holds the sorted values of some features. The weights average 1.
+    `examples` holds the sorted values of some features. The rows' sum averages 1.
     """
     plain = describe(examples)
     usable = np.lexsort(plain.shape.round(2))  # whatever the order of the columns
     usable = usable[~np.isnan(plain.log_sd[usable])]
     if len(usable) < FEWEST_FEATURES:
-        return np.ones((2, len(profiles.count)))
+        return np.full((2, len(profiles.count)), 0.5)
     examples, plain = examples[usable], plain.take(usable)
     n = examples.shape[1]
     # Weights matter for markers at the edge of detection, which fade as n grows.
@@ -52,7 +52,7 @@ def learn_weights(
     tail_part = 0.25 + 0.55 * clear / (clear + 0.00075)
     # A weight levels off where more of it would add no power.
     shift, tail = expit(0.7 * shift - 3), expit(1.8 * tail - 6.2) + 1e-4
-    return 2 * np.array(
+    return np.array(
         [(1 - tail_part) * _relative(shift, 0.2), tail_part * _relative(tail, 0.05)]
     )
 
