@@ -164,6 +164,8 @@ class MarkerDisplay:
             ax.set_yscale("log")
             ax.yaxis.set_major_formatter("{x:g}")
             ax.minorticks_off()
+        else:
+            ax.locator_params(axis="y", nbins=4)
         ax.set_xticks([0, 1], labels)
         ax.set(xlim=(-0.5, 1.5), ylabel="" if self.name is None else plain(self.name))
         self.ax_, self.figure_ = ax, ax.figure

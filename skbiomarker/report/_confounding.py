@@ -32,7 +32,7 @@ class _Effects(NamedTuple):
 
 
 def examine_annotations(data: ScreenData, overview: Overview) -> pd.DataFrame:
-    """Test each annotation against the label, and within groups against the features."""
+    """Test each annotation against the label and, within groups, the features."""
     scores = np.clip(overview.scores.T, -3, 3)  # so that no single sample decides
     rows = {
         position: row
@@ -71,7 +71,8 @@ def _examine(
         return _Effects(name, kind, "known in one group only")
     design, strata = data.design[:, known], data.strata[known]
     (pvalue,) = added_effect(label[None], design, strata, added)
-    if data.confounders and (name in data.adjusted_for() or np.isnan(pvalue)):
+    is_covered = np.isnan(pvalue) or _is_linear_in(column[known], design, strata)
+    if data.confounders and (is_covered or name in data.adjusted_for()):
         return _Effects(name, kind, "adjusted for")
     left = fit_residuals(label, np.vstack([design, added]), strata)
     if np.abs(left).max() < 1e-8:
@@ -85,6 +86,18 @@ def _examine(
     elif n_affected > _BROAD * n_tested:
         status = "moves the features"
     return _Effects(name, kind, status, pvalue, n_affected, n_tested)
+
+
+def _is_linear_in(
+    column: pd.Series, design: NDArray[np.float64], strata: NDArray[np.int64]
+) -> bool:
+    """Tell a number that is among the covariates, whose ranks would not be."""
+    if (
+        column.dtype.kind not in "iuf"
+        or np.isinf(values := column.to_numpy(float)).any()
+    ):
+        return False
+    return np.abs(fit_residuals(values, design, strata)).max() < 1e-8 * np.ptp(values)
 
 
 def check_annotations(
@@ -103,9 +116,9 @@ def check_annotations(
     same = effects["annotation"][effects["status"] == "determines the label"]
     if len(same):
         text = (
-            f"The group can be read from {listed(same)}. That is harmless if it restates "
-            "the diagnosis. If it is a batch, site or date, no analysis can tell its "
-            "effect from that of the disease."
+            f"The group can be read from {listed(same)}. That is harmless if it "
+            "restates the diagnosis. If it is a batch, site or date, no analysis can "
+            "tell its effect from that of the disease."
         )
         findings.append(Finding("Annotations", text, True))
     clear = "No annotation is tied to the label beyond those adjusted for."

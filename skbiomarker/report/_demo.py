@@ -41,8 +41,8 @@ def run_demo() -> ScreenResult:
         pos_label="disease",
         notes=[
             f"Simulated {_N_FEATURES:,} features, of which {_N_MARKERS} are markers.",
-            f"The disease has {_N_SUBTYPES} subtypes, and each marker is raised in only "
-            "about a fifth of the cases.",
+            f"The disease has {_N_SUBTYPES} subtypes, and each marker is raised in "
+            "only about a fifth of the cases.",
         ],
         title="A simulated study",
     )

@@ -54,7 +54,7 @@ class Pictures:
 
 
 def draw(result: ScreenResult) -> Pictures:
-    """Draw every plot, whatever the user's style and with no pyplot figure left open."""
+    """Draw every plot, whatever the user's style, and apart from pyplot."""
     with _report_style():
         return Pictures(list(_hits(result)), _responders(result), list(_checks(result)))
 
@@ -70,7 +70,7 @@ def _report_style() -> Iterator[None]:
 
 
 def _canvas(width: float, height: float, *boxes: tuple[float, ...]) -> list[Any]:
-    """Place axes by (left, bottom, width, height) in inches; layout engines are slow."""
+    """Place axes by (left, bottom, width, height) in inches; auto-layout is slow."""
     figure = Figure((width, height), dpi=150)
     return [
         figure.add_axes(tuple(np.divide(box, (width, height) * 2))) for box in boxes
@@ -134,7 +134,8 @@ def _checks(result: ScreenResult) -> Iterator[Picture]:
         whose = " of the shift test" if "pvalue_shift" in result._table else ""
         yield _picture(
             PValueDisplay(pvalues).plot(axes()).ax_,
-            f"P-values{whose}. Chance gives the dashed level, and markers a peak at the left.",
+            f"P-values{whose}. Chance gives the dashed level, and markers a peak at "
+            "the left.",
         )
     if samples["pc1"].notna().any():
         yield _picture(

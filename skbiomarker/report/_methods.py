@@ -105,7 +105,7 @@ def results(selector: Any) -> dict[str, NDArray[Any]]:
     selected = selector.get_support()
 
     def fitted(name: str) -> NDArray[np.float64]:
-        values = getattr(selector, name, None)
+        values: Any = getattr(selector, name, None)
         is_per_feature = np.shape(values) == selected.shape
         return np.asarray(values, float) if is_per_feature else selected * np.nan
 

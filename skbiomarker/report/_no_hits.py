@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.optimize import brentq
-from scipy.special import ndtr, stdtrit
+from scipy.special import chdtri, ndtr, stdtrit
 
 from ..io._names import counted, listed
 from ._data import ScreenData
@@ -23,7 +23,10 @@ def explain(
     selector = selectors[first]
     n_tested = int(table["pvalue"].notna().sum())
     if not n_tested:
-        text = "No feature has a p-value: each is constant or has too few values in a group, or the method gives none."
+        text = (
+            "No feature has a p-value: each is constant or has too few values in a "
+            "group, or the method gives none."
+        )
         return (Finding("Nothing was tested", text),)
     best = table.iloc[0]
     findings = [
@@ -42,7 +45,8 @@ def explain(
             for n in others
         )
         findings.append(Finding("Other methods", f"{'; '.join(counts)}."))
-    level = getattr(selector, "alpha", 0.1) / n_tested
+    is_corrected = getattr(selector, "correction", "bh") is not None
+    level = getattr(selector, "alpha", 0.1) / (n_tested if is_corrected else 1)
     level /= 2 if alternative == "two-sided" else 1
     n_cases, n_controls = (
         int(table[n][table["pvalue"].notna()].median())
@@ -62,7 +66,10 @@ def _other_direction(selector: Any, data: ScreenData) -> Finding:
     hits = np.flatnonzero(other["selected"])
     if not hits.size:
         best = np.fmin.reduce(other["qvalue"])
-        text = f"Looking for {word} values gives no hits either; the best q-value is {best:.2g}."
+        text = (
+            f"Looking for {word} values gives no hits either; the best q-value is "
+            f"{best:.2g}."
+        )
     else:
         names = data.features[hits[np.argsort(other["pvalue"][hits], stable=True)]]
         text = (
@@ -74,11 +81,14 @@ def _other_direction(selector: Any, data: ScreenData) -> Finding:
 
 
 def detectable_shift(n_cases: int, n_controls: int, level: float) -> float:
-    """Return the shift in SDs that a one-sided t test at `level` finds 80% of the time."""
+    """Return the shift, in SDs, at which a one-sided t test has 80% power."""
     df = n_cases + n_controls - 2
     critical = -stdtrit(df, level)
-    spread = np.sqrt(1 + critical**2 / (2 * df))
-    shift = brentq(lambda d: ndtr((d - critical) / spread) - _POWER, -1e9, 1e9)
+    # The power of a z test, averaged over the quantiles of the estimated SD.
+    sds = np.sqrt(chdtri(df, (np.arange(200) + 0.5) / 200) / df)
+    shift = brentq(
+        lambda d: ndtr(d - critical * sds).mean() - _POWER, 0, 4 * critical + 4
+    )
     return shift * np.sqrt(1 / n_cases + 1 / n_controls)
 
 
@@ -90,19 +100,22 @@ def cases_needed(n_cases: int, n_controls: int, level: float) -> int | None:
 
 
 def _detectable(n_cases: int, n_controls: int, level: float) -> Finding:
-    text = f"A lone marker needs p ≤ {level:.2g}. With {counted(n_cases, 'case')} and {counted(n_controls, 'control')}, "
+    text = (
+        f"With {counted(n_cases, 'case')} and {counted(n_controls, 'control')}, a "
+        f"lone marker needs p ≤ {level:.2g}."
+    )
     if n_cases + n_controls > 2 and level < 0.5:
         shift = detectable_shift(n_cases, n_controls, level)
-        text += f"a t test has {_POWER:.0%} power for a shift of about {shift:.1f} SD in all cases, and "
-    needed = cases_needed(n_cases, n_controls, level)
-    text += (
-        "a rank test cannot get there even if the groups do not overlap."
-        if needed is None
-        else f"a marker of a subtype gets there if {needed} of the cases "
-        f"({needed / n_cases:.0%}) lie beyond every control."
-    )
-    text += (
-        " Weaker markers may well exist. Several together are easier to find; "
-        "'skbiomarker power' sizes a larger study."
-    )
+        text += (
+            f" A t test has {_POWER:.0%} power for a shift of {shift:,.1f} SD in all "
+            "cases."
+        )
+    if needed := cases_needed(n_cases, n_controls, level):
+        text += (
+            f" A marker of a subtype gets there if {needed} of the cases "
+            f"({needed / n_cases:.0%}) lie beyond every control."
+        )
+    else:
+        text += " A rank test cannot get there, even if the groups do not overlap."
+    text += " Weaker markers may well exist; 'skbiomarker power' sizes a larger study."
     return Finding("What this sample size could detect", text)

@@ -133,10 +133,10 @@ def check_missing(data: ScreenData, table: pd.DataFrame, missing: Array) -> Find
         f"{percent(missing[~data.is_case].mean())} in controls). Each feature is "
         "tested on the samples that have it."
     )
-    uneven = _unevenly_missing(table, data.is_case)
+    uneven = [name[:24] for name in _unevenly_missing(table, data.is_case)]
     if len(uneven):
         text += (
-            f" Missing far more often in one group: {listed([n[:24] for n in uneven], 4)}. If a blank "
+            f" Missing far more often in one group: {listed(uneven, 4)}. If a blank "
             "means too low to detect, that is itself a signal, which the tests do not "
             "see: declare it with --below-detection '' (or 0, for MaxQuant)."
         )
@@ -192,14 +192,15 @@ def describe_samples(
 def check_samples(
     data: ScreenData, overview: Overview, samples: pd.DataFrame
 ) -> list[Finding]:
-    """Name outlying and repeated samples, and a difference in overall level."""
+    """Name outlying and repeated samples."""
     if overview.scores.shape[1] < _LEAST_FEATURES:
         return [Finding("Samples", "There are too few features to judge the samples.")]
     findings = [Finding("Samples", "No sample stands apart from the others.")]
     if len(odd := samples.index[samples["outlying"]]):
         text = (
-            f"Outlying in overall level, spread or missing values: {listed(odd)}. A few "
-            "such cases can pass for a subtype; see whether the hits hold without them."
+            f"Outlying in overall level, spread or missing values: {listed(odd)}. A "
+            "few such cases can pass for a subtype; see whether the hits hold without "
+            "them."
         )
         findings = [Finding("Samples", text, True)]
     rows = pd.Series([row.tobytes() for row in overview.scores])
@@ -210,15 +211,20 @@ def check_samples(
             "twice, a sample overstates the evidence."
         )
         findings.append(Finding("Repeated samples", text, True))
+    return findings
+
+
+def check_level(data: ScreenData, samples: pd.DataFrame) -> list[Finding]:
+    """Warn if the typical feature differs between the groups."""
     level = samples["level"].to_numpy()
+    gap = _median(level[data.is_case]) - _median(level[~data.is_case])
+    if not abs(gap) > 0.2:
+        return []
     label = data.is_case[None].astype(np.float64)
     (pvalue,) = added_effect(level[None], data.design, data.strata, label)
-    gap = _median(level[data.is_case]) - _median(level[~data.is_case])
-    if pvalue < 0.01 and abs(gap) > 0.2:
-        text = (
-            f"Cases are {'higher' if gap > 0 else 'lower'} than controls across the "
-            f"board, by {abs(gap):.1f} SD in the typical feature (p = {pvalue:.1g}). If "
-            "that is loading or dilution, equalise the samples (--normalize median)."
-        )
-        findings.append(Finding("Overall level", text, True))
-    return findings
+    text = (
+        f"Cases are {'higher' if gap > 0 else 'lower'} than controls across the board, "
+        f"by {abs(gap):.1f} SD in the typical feature (p = {pvalue:.1g}). If that is "
+        "loading or dilution, equalise the samples (--normalize median)."
+    )
+    return [Finding("Overall level", text, True)] if pvalue < 0.01 else []

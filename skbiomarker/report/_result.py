@@ -141,6 +141,7 @@ class ScreenResult:
     def _repr_html_(self) -> str:
         # A frame keeps the report's styles and script apart from the notebook's.
         return (
-            '<iframe title="Screening report" sandbox="allow-scripts" style="width:100%;'
-            f'height:720px;border:0" srcdoc="{escape(self.to_html())}"></iframe>'
+            '<iframe title="Screening report" sandbox="allow-scripts" '
+            f'style="width:100%;height:720px;border:0" '
+            f'srcdoc="{escape(self.to_html())}"></iframe>'
         )

@@ -27,6 +27,7 @@ from ._table import SPECIFICITY, plain_pvalues, tabulate
 
 _PLOTTED_HITS = 6
 _CLUSTERED_HITS = 50
+_SHUFFLES = 10
 _LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "numba")
 
 
@@ -102,6 +103,7 @@ def screen(
         quality.check_missing(data, table, missing),
         quality.check_scale(overview),
         *quality.check_samples(data, overview, samples),
+        *quality.check_level(data, samples),
         *cautions,
     )
     return ScreenResult(
@@ -123,7 +125,7 @@ def screen(
 
 
 def _fit_all(selectors: dict[str, Any], data: ScreenData) -> list[Finding]:
-    """Fit the selectors; raise each distinct warning once, and keep it for the report."""
+    """Fit the selectors; raise each warning once, and keep it for the report."""
     with warnings.catch_warnings(record=True) as raised:
         warnings.simplefilter("always")
         for selector in selectors.values():
@@ -144,9 +146,8 @@ def _responders(
     top = hits.head(_CLUSTERED_HITS)
     alternative = getattr(next(iter(selectors.values())), "alternative", "two-sided")
     sides = np.where(top["direction"] == "lower", -1, 1)
-    return PanelRule(SPECIFICITY, SIGNS[alternative]).apply(
-        data.net, data.is_case, data.strata, top.index.to_numpy(), sides
-    )
+    rule = PanelRule(SPECIFICITY, SIGNS[alternative], n_permutations=_SHUFFLES)
+    return rule.apply(data.net, data.is_case, data.strata, top.index.to_numpy(), sides)
 
 
 def _settings(selectors: dict[str, Any], given: Mapping[str, object]) -> dict[str, str]:

@@ -25,7 +25,8 @@ def tabulate(
     selector = selectors[first]
     columns = results(selector)
     order = rank_features(columns["pvalue"], columns["statistic"])
-    ranks = auc_test(data.net, data.is_case, n_jobs=n_jobs)
+    net: Any = data.net  # the score functions take a checked matrix too
+    ranks = auc_test(net, data.is_case, n_jobs=n_jobs)
     sides = _tested_sides(selector, data, ranks.statistic)
     auc = np.where(sides > 0, ranks.statistic, 1 - ranks.statistic)
     # A marker of a few cases is on the tested side even with an AUC under 0.5.

@@ -58,7 +58,7 @@ def criterion(result: "ScreenResult") -> str:
     table = result._table
     if "significant" in table:
         n_passed = table["significant"].sum()
-        text += f" {n_passed:,} passed; min_features or max_features set the number of hits."
+        text += f" {n_passed:,} passed; min_features or max_features set the hits."
     if 0 < (n_untested := table["pvalue"].isna().sum()) < len(table):
         text += f" Not tested: {counted(n_untested, 'feature')}."
     return text

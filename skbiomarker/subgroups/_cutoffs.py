@@ -41,7 +41,7 @@ def take_columns(matrix: Matrix, columns: NDArray[np.intp]) -> Array:
 
 
 def upper_cutoffs(controls: Array, specificity: float) -> Array:
-    """Return the lowest value of each column that `specificity` of it does not exceed."""
+    """Return each column's lowest value that a share `specificity` does not exceed."""
     ranked = np.sort(controls, axis=0)
     n = np.full(ranked.shape[1], len(ranked))
     if np.isnan(ranked[-1]).any():
@@ -52,7 +52,10 @@ def upper_cutoffs(controls: Array, specificity: float) -> Array:
 
 def feature_names(matrix: Matrix) -> NDArray[Any]:
     """Return the columns' names as text, or x0, x1 and so on as scikit-learn does."""
-    names = matrix.columns
-    if names is None:
-        names = (f"x{j}" for j in range(matrix.shape[1]))
+    if matrix.columns is None:
+        return np.array([f"x{j}" for j in range(matrix.shape[1])], dtype=object)
+    # Iterating over a pandas index of text is slow.
+    names = (
+        matrix.columns.tolist() if hasattr(matrix.columns, "tolist") else matrix.columns
+    )
     return np.array([str(name) for name in names], dtype=object)

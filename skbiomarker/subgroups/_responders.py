@@ -80,7 +80,7 @@ def find_responders(
     specificity: float = 0.95,
     max_panel_size: int = 5,
     n_permutations: int = 20,
-    alternative: str = "greater",
+    alternative: str | None = None,
     pos_label: object = None,
     covariates: ArrayLike | None = None,
     strata: ArrayLike | None = None,
@@ -105,11 +105,12 @@ def find_responders(
         that of controls, and stops early if none gains.
     n_permutations : int, default=20
         Shuffles of the labels, within `strata`.
-    alternative : {"greater", "less", "two-sided"}, default="greater"
+    alternative : {"greater", "less", "two-sided"}, optional
         Whether high or low values are positive. Two-sided takes for each hit the side
-        with more positive cases.
+        with more positive cases. By default the selector's, or else "greater".
     pos_label : int, bool or str, optional
-        Label of the cases. Needed unless the labels are booleans, {0, 1} or {-1, 1}.
+        Label of the cases. Needed unless the selector has one, or the labels are
+        booleans, {0, 1} or {-1, 1}.
     covariates, strata : array-like, optional
         Their linear effect is removed from each feature first, keeping its mean.
     random_state : int, Generator or RandomState, default=0
@@ -129,6 +130,10 @@ def find_responders(
     check_number("specificity", specificity, 0, 1, closed="right")
     check_count("max_panel_size", max_panel_size)
     check_count("n_permutations", n_permutations)
+    if alternative is None:
+        alternative = getattr(support, "alternative", "greater")
+    if pos_label is None:
+        pos_label = getattr(support, "pos_label", None)
     signs = SIGNS[check_option("alternative", alternative, SIGNS)]
     matrix = check_matrix(X)
     is_case, _ = check_labels(y, pos_label)
@@ -154,7 +159,7 @@ def _positions(support: Any, matrix: Matrix) -> NDArray[np.intp]:
         raise ValueError("support must be a mask, positions or names of features.")
     is_mask = given.dtype.kind == "b"
     if given.dtype.kind in "iu" and len(given) == n_features > 2:
-        is_mask = np.isin(given, (0, 1)).all()
+        is_mask = bool(np.isin(given, (0, 1)).all())
     if is_mask and len(given) != n_features:
         raise ValueError(
             f"support is a mask of {len(given)} features, but X has {n_features}."
@@ -259,8 +264,13 @@ class PanelRule:
 
     def _count(self, values: Array, is_case: Mask) -> NDArray[np.intp]:
         """Count each column's positive cases, with a row per sign."""
-        sides = (values if sign > 0 else -values for sign in self.signs)
-        return np.array([self._call(v, is_case)[1][is_case].sum(axis=0) for v in sides])
+        cases, controls = values[is_case], values[~is_case]
+        sides = (
+            (cases, controls) if s > 0 else (-cases, -controls) for s in self.signs
+        )
+        return np.array(
+            [(x > upper_cutoffs(x0, self.specificity)).sum(axis=0) for x, x0 in sides]
+        )
 
     def _best_sides(self, values: Array, is_case: Mask) -> NDArray[np.intp]:
         return np.array(self.signs)[self._count(values, is_case).argmax(axis=0)]

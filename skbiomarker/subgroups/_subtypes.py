@@ -18,7 +18,7 @@ def group_hits(
 
     The rows are cases. Subtypes are numbered from the one with the most hits.
     """
-    n_cases, n_hits = positive.shape
+    n_hits = positive.shape[1]
     subtypes = np.full(n_hits, -1, dtype=np.intp)
     if n_hits < 2:
         return subtypes, np.arange(n_hits)
@@ -56,7 +56,9 @@ def order_samples(positive: NDArray[np.bool_]) -> NDArray[np.intp]:
     order = np.argsort(-counts, stable=True)
     active = order[: min(np.count_nonzero(counts), 2_000)]
     if len(active) > 2:
-        leaves = active[leaves_list(linkage(positive[active], "average", "jaccard"))]
+        leaves = active[
+            leaves_list(linkage(pdist(positive[active], "jaccard"), "average"))
+        ]
         half = len(leaves) // 2
         is_rising = counts[leaves[:half]].sum() < counts[leaves[-half:]].sum()
         order[: len(leaves)] = leaves[::-1] if is_rising else leaves
