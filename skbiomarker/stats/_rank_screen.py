@@ -14,7 +14,7 @@ from ._scores import Scores
 from ._sorting import SortedBlock
 from ._stratified import stratified_tests
 from ._study import Block, Study, dense_block
-from ._subclasses import has_fragile_residuals, subclasses
+from ._subclasses import comparisons
 from ._untied import untied_tails
 
 Array = NDArray[np.float64]
@@ -64,20 +64,13 @@ def rank_one_block(
             counts, effect, *_pooled_tests(study, statistics, block, counts)
         )
     fit = fit_label(study, block.values)
-    values, fragile = block.values, np.zeros(len(effect), dtype=bool)
-    if len(study.covariates):
-        values = fit.without_label.values
-        fragile = has_fragile_residuals(block.values, values)
-    if study.is_stratified:
-        tests = stratified_tests(study, statistics, values, study.strata)
-    else:
-        tests = _pooled_tests(
-            study, statistics, dense_block(values, block.split), counts
-        )
-    if fragile.any():
-        tests[..., fragile] = stratified_tests(
-            study, statistics, block.values[fragile], subclasses(study)
-        )
+    tests = np.empty((2, len(statistics), len(study.signs), len(effect)))
+    for rows, values, strata in comparisons(study, block.values, fit):
+        if strata.any():
+            tests[..., rows] = stratified_tests(study, statistics, values, strata)
+        else:
+            part, own = dense_block(values, block.split), counts.take(rows, axis=1)
+            tests[..., rows] = _pooled_tests(study, statistics, part, own)
     tests[..., np.isnan(fit.effect)] = np.nan
     return RankResults(counts, fit.effect, *tests)
 
