@@ -1,6 +1,6 @@
 """The power of a larger study, predicted from a pilot."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -49,7 +49,8 @@ class _PilotStudy:
         prevalence, shift = self.markers[seed].T
         columns = rng.choice(data.shape[1], len(shift), replace=False)
         responds = rng.random((n_samples, len(shift))) < prevalence
-        data[:, columns] += shift * (responds & is_case[:, None])
+        rise = shift * (responds & is_case[:, None])
+        data[:, columns] = self.noise.draw(rng.normal(size=rise.shape), rise)
         data *= self.noise.scales
         data += self.noise.centres
         support = np.isin(np.arange(data.shape[1]), columns)
@@ -79,7 +80,8 @@ def pilot_power(
     values, so no distribution is assumed for it.
 
     Markers too weak to leave a trace in the pilot are not counted. The simulated
-    features are independent and share one shape; take logs of raw intensities.
+    features are independent and share one shape. For a t test, take logs of raw
+    intensities: a pilot shows too little of the long tail that costs it power.
 
     Parameters
     ----------
@@ -100,10 +102,10 @@ def pilot_power(
     -------
     DataFrame
         As from `power_curve`, with ``n_markers``, their estimated number, and
-        ``power_sd``. Each repeat refits the markers to a bootstrap of the features, so
+        ``power_sd``. Each repeat draws anew from the markers that fit the pilot, so
         ``power_sd``, the spread of the repeats, shows how little the pilot pins down;
-        ``power_se`` is only the error of their mean. If the pilot is no different from
-        shuffled labels at the 1% level, the power is 0, with a warning.
+        ``power_se`` is only the error of their mean. Unless the pilot stands out from
+        all of 199 shuffles of its labels, the power is 0, with a warning.
 
     Examples
     --------
@@ -118,6 +120,7 @@ def pilot_power(
     """
     named, sizes = name_selectors(selector), check_sizes(sample_sizes)
     check_number("control_ratio", control_ratio, 0)
+    check_count("n_repeats", n_repeats)
     if alternative is None:
         sides = set().union(*(declared(s, "alternative") for s in named.values()))
         alternative = sides.pop() if len(sides) == 1 else "two-sided"
@@ -134,8 +137,9 @@ def pilot_power(
             "too small; plan with power_curve for the markers that you hope to find.",
             DataWarning,
         )
-    seeds = spawn_seeds(rng, check_count("n_repeats", n_repeats))
-    markers = {seed: _draw_markers(evidence, values.shape[1], rng) for seed in seeds}
+    seeds = spawn_seeds(rng, n_repeats)
+    fits = {sign: side.draws(n_repeats, rng) for sign, side in evidence.items()}
+    markers = {seed: _draw_markers(fits, values.shape[1], rng) for seed in seeds}
     study = _PilotStudy(PilotNoise.fit(values, is_case, rng), markers, control_ratio)
     plan = dict.fromkeys(sizes, named)
     table = by_selector(simulate(study, plan, seeds, n_jobs=n_jobs, progress=progress))
@@ -160,12 +164,11 @@ def _testable_columns(X: ArrayLike, is_case: NDArray[np.bool_]) -> Floats:
 
 
 def _draw_markers(
-    evidence: dict[int, Evidence], n_features: int, rng: np.random.Generator
+    fits: dict[int, Iterator[Any]], n_features: int, rng: np.random.Generator
 ) -> Floats:
     markers = [
         (prevalence, sign * shift)
-        for sign, side in evidence.items()
-        for prevalence, shift, share in side.draw(rng)
-        for _ in range(max(1, round(share * n_features)))
+        for sign, draws in fits.items()
+        for prevalence, shift in next(draws)
     ]
     return rng.permutation(np.reshape(markers, (-1, 2)))[:n_features]

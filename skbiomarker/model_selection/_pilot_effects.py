@@ -6,6 +6,7 @@ What the pilot has in excess of those is fitted by a few kinds of marker. No fea
 own estimate is used, so none can be inflated by having been picked.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -15,22 +16,32 @@ from numpy.typing import NDArray
 
 from ._pilot_noise import Floats, PilotNoise
 
-_PREVALENCES = (0.05, 0.1, 0.15, 0.2, 0.3, 0.45, 0.7, 1.0)
-_SHIFTS = np.geomspace(0.05, 8, 46)
+_PREVALENCES = np.geomspace(1, 0.05, 14)
+_SHIFTS = np.geomspace(8, 0.05, 46)
+# The markers of a kind are alike, or lie within 60% of its shift. The latter are on a
+# coarser grid, which also gives them a quarter of the prior weight.
+_FAMILIES = [(prevalence, 0.0, _SHIFTS) for prevalence in _PREVALENCES] + [
+    (prevalence, 0.6, _SHIFTS[::2]) for prevalence in _PREVALENCES[::2]
+]
 _N_SIMULATED = 300
 _N_SHUFFLES = 199
 _CELL_WIDTH = 0.25
 _REACH = 2**14  # cells on either side of 0; more than any z-score needs
-_MIN_GAIN = 3.5  # in log likelihood; above what 99% of independent null pilots reach
+_MIN_GAIN = 5.0  # in log likelihood; what a kind of marker must add to be counted
 _MAX_KINDS = 4
+
+_Component = tuple[int, float]  # a kind of marker, and its share of the features
+
+
+def _vary(shift: float, spread: float, count: int, rng: np.random.Generator) -> Floats:
+    return shift * rng.uniform(1 - spread, 1 + spread, count)
 
 
 @dataclass(frozen=True)
 class MarkerKinds:
-    """Pairs of prevalence and shift, with the normal law of their two z-scores."""
+    """Rows of prevalence, shift and spread, with the normal law of the two z-scores."""
 
-    prevalence: Floats
-    shift: Floats
+    settings: Floats
     mean: Floats
     covariance: Floats
 
@@ -39,26 +50,28 @@ class MarkerKinds:
         cls, noise: PilotNoise, is_case: NDArray[np.bool_], rng: np.random.Generator
     ) -> Self:
         """Tabulate the kinds that a pilot of this size can tell from null features."""
-        values = rng.choice(noise.pool, (len(is_case), _N_SIMULATED))
-        lottery = np.where(is_case[:, None], rng.random(values.shape), np.inf)
+        normal = rng.standard_normal((len(is_case), _N_SIMULATED))
+        lottery = np.where(is_case[:, None], rng.random(normal.shape), np.inf)
 
         def z_scores(rise: Floats | float) -> Floats:
-            return noise.z_scores(values + rise, is_case[None])[:, 0]
+            return noise.z_scores(noise.draw(normal, rise), is_case[None])[:, 0]
 
         chance = z_scores(0).mean(axis=1)  # shared by all kinds, so it can be removed
-        rows = []
-        for prevalence in _PREVALENCES:
-            responds = lottery < prevalence
-            ceiling = z_scores(_SHIFTS[-1] * responds).mean(axis=1) - chance
-            for shift in _SHIFTS:
-                z = z_scores(shift * responds)
+        rows: list[tuple[tuple[float, ...], Floats, Floats]] = []
+        for prevalence, spread, shifts in _FAMILIES:
+            rise = (lottery < prevalence) * _vary(1.0, spread, _N_SIMULATED, rng)
+            ceiling = None
+            for shift in shifts:
+                z = z_scores(shift * rise)
                 mean = z.mean(axis=1) - chance
-                if mean.max() >= 1 or (prevalence, shift) == (1, _SHIFTS[-1]):
-                    spread = np.cov(z) + _CELL_WIDTH**2 / 4 * np.eye(2)
-                    rows.append((prevalence, shift, mean, spread))
-                    # Larger shifts look no different from this one; assume the least.
-                    if (mean > 0.95 * ceiling).all():
-                        break
+                if ceiling is None:
+                    ceiling = mean
+                elif mean.max() < 1:
+                    break
+                elif (mean > 0.95 * ceiling).all():
+                    rows.pop()  # a larger shift looks no different; assume the least
+                covariance = np.cov(z) + _CELL_WIDTH**2 / 4 * np.eye(2)
+                rows.append(((prevalence, shift, spread), mean, covariance))
         return cls(*map(np.array, zip(*rows, strict=True)))
 
     def cell_probabilities(self, centres: Floats) -> Floats:
@@ -89,44 +102,65 @@ class Evidence:
         # Correlated features move together, and can mimic many weak markers by chance.
         self.hurdles = np.maximum(_MIN_GAIN, np.quantile(gains, 0.98, axis=0))
         margins = (gains / self.hurdles).max(axis=1)
-        self.is_significant = margins[0] > 1 and np.mean(margins >= margins[0]) <= 0.01
+        # One shuffle that lines up with a hidden factor can outweigh many real markers,
+        # but not the strongest of them.
+        peaks = np.where(counts > 0, centres.max(axis=1), -np.inf).max(axis=1)
+        stands_out = margins[0] > margins[1:].max() or peaks[0] > peaks[1:].max()
 
-        seen = counts[0] > 0
-        null_counts = counts[1:, seen].sum(axis=0)
-        beyond = np.minimum(0.5, np.exp(10 - (centres[seen] ** 2).max(axis=1) / 2))
-        null_counts = np.maximum(null_counts, np.maximum(beyond, 1e-100))
-        self.counts = counts[0, seen]
-        self.excess = chances[:, seen] / (null_counts / counts[1:].sum()) - 1
+        seen, total = counts[0] > 0, counts[1:].sum()
+        # A cell that no shuffle reached gets the mass of the normal tail.
+        tail = (
+            np.exp(-(centres[seen] ** 2).max(axis=1) / 2) * _CELL_WIDTH**2 / 2 / np.pi
+        )
+        fewest = np.clip(total * tail, 1e-100, 0.5)
+        null = np.maximum(counts[1:, seen].sum(axis=0), fewest) / total
+        self.counts, self.excess = counts[0, seen], chances[:, seen] / null - 1
+        self.is_significant = stands_out and self._addition([])[0] > 0
 
-    def draw(self, rng: np.random.Generator) -> list[tuple[float, float, float]]:
-        """Return prevalence, shift and share of features for each kind of marker.
+    def draws(
+        self, count: int, rng: np.random.Generator
+    ) -> Iterator[list[tuple[float, float]]]:
+        """Yield lists of markers, each a prevalence and a shift.
 
-        The features are bootstrapped, so that draws vary as much as pilots would.
+        The pilot decides once how many kinds there are. Each draw then samples them
+        from their posterior, one given the others (a Gibbs sweep).
         """
-        if not self.is_significant:
-            return []
-        total = self.counts.sum()
-        counts = rng.multinomial(total, self.counts / total)
-        chosen = [self._best_addition(counts, [])[1]]
+        chosen = self._fit() if self.is_significant else []
+        for _ in range(count):
+            for _ in range(len(chosen)):
+                chosen = [*chosen[1:], self._addition(chosen[1:], rng)[1]]
+            markers = []
+            for kind, share in chosen:
+                prevalence, shift, spread = self.kinds.settings[kind]
+                size = max(1, round(share * self.counts.sum()))
+                markers += [(prevalence, s) for s in _vary(shift, spread, size, rng)]
+            yield markers
+
+    def _fit(self) -> list[_Component]:
+        chosen = [self._addition([])[1]]
         while len(chosen) < _MAX_KINDS:
-            margin, addition = self._best_addition(counts, chosen)
+            margin, addition = self._addition(chosen)
             if margin <= 0:
                 break
             chosen.append(addition)
             for _ in range(2 * len(chosen)):  # refit each kind in turn, given the rest
-                chosen = [*chosen[1:], self._best_addition(counts, chosen[1:])[1]]
-        return [(self.kinds.prevalence[k], self.kinds.shift[k], s) for k, s in chosen]
+                chosen = [*chosen[1:], self._addition(chosen[1:])[1]]
+        return chosen
 
-    def _best_addition(
-        self, counts: NDArray[np.int64], chosen: list[tuple[int, float]]
-    ) -> tuple[float, tuple[int, float]]:
-        """Return the kind and share that raise the likelihood most over its hurdle."""
+    def _addition(
+        self, chosen: list[_Component], rng: np.random.Generator | None = None
+    ) -> tuple[float, _Component]:
+        """Return the kind and share that raise the likelihood most over its hurdle.
+
+        With `rng` they are drawn in proportion to that likelihood instead.
+        """
         mixture = 1 + sum(share * self.excess[kind] for kind, share in chosen)
         shares = self.shares * (1 - sum(share for _, share in chosen))
         relative = self.excess / mixture
-        gains = np.array([np.log1p(share * relative) @ counts for share in shares])
+        gains = np.array([np.log1p(share * relative) @ self.counts for share in shares])
         margins = gains - self.hurdles
-        row, kind = np.unravel_index(margins.argmax(), margins.shape)
+        keys = margins if rng is None else margins + rng.gumbel(size=margins.shape)
+        row, kind = np.unravel_index(keys.argmax(), margins.shape)
         return margins[row, kind], (int(kind), shares[row])
 
 

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
+from scipy.special import expit, ndtr
 from scipy.stats import rankdata
 
 from ..datasets._noise import column_sd
@@ -14,6 +14,7 @@ from ..datasets._noise import column_sd
 Floats = NDArray[np.float64]
 
 _POOL_SIZE = 200_000
+_POOL_REACH = 4.0  # the normal quantile beyond which the pool has only a few values
 
 
 def _rank_scores(X: Floats) -> Floats:
@@ -23,6 +24,12 @@ def _rank_scores(X: Floats) -> Floats:
     ranks -= (np.count_nonzero(~is_missing, axis=0) + 1) / 2
     ranks[is_missing] = 0
     return ranks / np.sqrt(np.maximum(np.mean(ranks**2, axis=0), 1e-12))
+
+
+def _top_scores(rank_scores: Floats) -> Floats:
+    """Score about the highest tenth of each column, on the scale of `_rank_scores`."""
+    top = expit(8 * (rank_scores - np.minimum(1.4, rank_scores.max(axis=0))))
+    return (top - top.mean(axis=0)) / np.maximum(top.std(axis=0), 1e-6)
 
 
 def _sd(X: Floats) -> Floats:
@@ -67,6 +74,22 @@ class PilotNoise:
         log_sd += (1 - np.sqrt(reliability)) * (log_sd.mean() - log_sd)
         return cls(pool, centres, np.exp(log_sd), reliability)
 
+    @cached_property
+    def is_skewed(self) -> bool:
+        """Whether one tail is far longer, as above a floor or before taking logs.
+
+        An SD then says little, so markers are judged and planted by their ranks.
+        """
+        tails = np.diff(np.quantile(self.pool, (0.05, 0.5, 0.95)))
+        return bool(tails.max() > 2 * tails.min())
+
+    def draw(self, normal: Floats, rise: Floats | float) -> Floats:
+        """Turn normal values into the pool's, and raise them."""
+        if self.is_skewed:
+            normal, rise = normal + rise, 0.0
+        values = self.pool[(ndtr(normal) * (_POOL_SIZE - 1)).round().astype(int)]
+        return values + rise + normal - np.clip(normal, -_POOL_REACH, _POOL_REACH)
+
     def standardise(self, X: Floats) -> Floats:
         """Put the pilot's typical feature on the scale of the pool."""
         return (X - self.centres) / np.exp(np.log(self.scales).mean())
@@ -81,11 +104,15 @@ class PilotNoise:
         `X` is on the scale of the pool. Null features give about N(0, 1).
         """
         n, n_cases = len(X), labellings[0].sum()
-        # Responders inflate a column's own SD, so it is trusted no more than it must be.
+        ranks = _rank_scores(X)
+        high = _top_scores(ranks) if self.is_skewed else self._high_scores(X)
+        null_sd = np.sqrt(n_cases * (n - n_cases) / (n - 1))
+        return labellings @ np.array([ranks, high]) / null_sd
+
+    def _high_scores(self, X: Floats) -> Floats:
+        # Responders inflate a column's own SD, so it counts only as far as it must.
         sd = _sd(X) ** self.reliability
         ordered = np.sort(X, axis=0)
         medians = ordered[(~np.isnan(X)).sum(axis=0) // 2, np.arange(X.shape[1])]
         high = _highness((X - medians) / sd) / self._highness_sd
-        high = np.nan_to_num(high - np.nanmean(high, axis=0))
-        null_sd = np.sqrt(n_cases * (n - n_cases) / (n - 1))
-        return labellings @ np.array([_rank_scores(X), high]) / null_sd
+        return np.nan_to_num(high - np.nanmean(high, axis=0))
