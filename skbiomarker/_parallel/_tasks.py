@@ -1,6 +1,8 @@
 """Repeats, folds and permutations on joblib, with a progress bar."""
 
-from collections.abc import Callable, Sequence
+import warnings
+from collections.abc import Callable, Generator, Sequence
+from contextlib import ExitStack
 from functools import partial
 from typing import TypeVar
 
@@ -41,12 +43,18 @@ def run_tasks(
         parallel = Parallel(n_jobs=n_jobs, return_as="generator")
     except ValueError:  # the multiprocessing backend hands over all results at the end
         parallel = Parallel(n_jobs=n_jobs)
-    if effective_n_jobs(n_jobs) > 1:
-        work = partial(_run_on_worker, work)
-    # Each call carries its own data. An argument would be stored on one Dask worker,
-    # and could not be had again if that worker were lost.
-    results = parallel(delayed(partial(work, task))() for task in tasks)
-    bar = tqdm(
-        results, description, len(tasks), leave=False, delay=2, disable=not progress
-    )
-    return list(bar)
+    with ExitStack() as cleanup:
+        if effective_n_jobs(n_jobs) > 1:
+            work = partial(_run_on_worker, work)
+            # Threads that each restore the warning filters can leave another's behind.
+            cleanup.enter_context(warnings.catch_warnings())
+        # Each call carries its own data. An argument would be stored on one Dask
+        # worker, and could not be had again if that worker were lost.
+        results = parallel(delayed(partial(work, task))() for task in tasks)
+        if isinstance(results, Generator):
+            # Otherwise a Ctrl-C that lands outside joblib leaves the workers running.
+            cleanup.callback(results.close)
+        bar = tqdm(
+            results, description, len(tasks), leave=False, delay=2, disable=not progress
+        )
+        return list(bar)
