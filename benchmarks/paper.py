@@ -1,8 +1,11 @@
-"""Rerun Wallstrom, Anderson and LaBaer, "Biomarker Discovery for Heterogeneous Diseases".
+"""Rerun "Biomarker Discovery for Heterogeneous Diseases" (Wallstrom et al.).
 
 Prints the paper's numbers beside ours, as Markdown, and draws the figures:
 
     python -m benchmarks.paper [--repeats 20] [--jobs 2] [--figures docs/figures]
+
+With ``--results FOLDER`` each part's table is kept there as CSV, and read back by the
+next run in place of being simulated.
 """
 
 import argparse
@@ -112,7 +115,7 @@ def two_stages(run):
 
 
 def rankers(run):
-    """The share of the markers among the best 750 features."""
+    """Measure the share of the markers among the best 750 features."""
     selectors = {t: METHODS[t](min_features=750, max_features=750) for t in TESTS}
     return pd.concat(
         power_curve(
@@ -142,6 +145,16 @@ def error_rates(run):
     table = power_curve(selectors, [100], **run)
     table[["selector", "design"]] = table.selector.str.split(expand=True)
     return table
+
+
+def run_or_read(part, run, folder):
+    if folder is None:
+        return part(run)
+    path = folder / f"{part.__name__}_{run['n_repeats']}.csv"
+    if not path.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        part(run).to_csv(path, index=False)
+    return pd.read_csv(path)
 
 
 def rows_of(table, **values):
@@ -225,17 +238,20 @@ def main():
     parser.add_argument("--repeats", type=int, default=20)
     parser.add_argument("--jobs", type=int)
     parser.add_argument("--figures", type=Path, default=Path("docs/figures"))
+    parser.add_argument("--results", type=Path)
     args = parser.parse_args()
     args.figures.mkdir(parents=True, exist_ok=True)
     run = {"n_repeats": args.repeats, "n_jobs": args.jobs, "random_state": 0}
 
-    one, two = (
-        one_stage(run),
-        two_stages(run | {"n_repeats": max(2, args.repeats // 2)}),
+    one, two, top, variances = (
+        run_or_read(part, run, args.results)
+        for part in (one_stage, two_stages, rankers, unequal_variances)
     )
     print_comparison(one, two)
-    print_grid(unequal_variances(run), "selector", "variance_sd", with_error)
-    rates = error_rates(run | {"n_repeats": 5 * args.repeats})
+    print_grid(variances, "selector", "variance_sd", with_error)
+    rates = run_or_read(
+        error_rates, run | {"n_repeats": 5 * args.repeats}, args.results
+    )
     print_grid(
         rates, "selector", "design", lambda r: f"{r.power:.2f} / {with_error(r, 'fdr')}"
     )
@@ -247,8 +263,8 @@ def main():
     }
     draw(PowerCurveDisplay, one, panels, args.figures / "paper_one_stage.png")
     draw(TwoStageCostDisplay, two, panels, args.figures / "paper_two_stages.png")
-    top = {"markers among the top 750": {}}
-    draw(PowerCurveDisplay, rankers(run), top, args.figures / "paper_rankers.png")
+    panels = {"markers among the top 750": {}}
+    draw(PowerCurveDisplay, top, panels, args.figures / "paper_rankers.png")
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from scipy.special import ndtr, ndtri
 from sklearn.base import clone
 from sklearn.feature_selection import SelectFdr, SelectFpr, SelectFwe
 
+from .._estimators import parameters_named
 from ._base import BaseSelector
 from ._pipeline import trace_last
 from ._stage import per_feature
@@ -83,9 +84,6 @@ def unweighted_pvalues(fitted: Any, n_features: int) -> Floats:
 
 def one_sided(estimator: Any, side: str) -> Any:
     """Return a copy that looks at `side` only, or None if it has no two sides."""
-    paths = [
-        path
-        for path, value in estimator.get_params().items()
-        if path.rpartition("__")[2] == "alternative" and value == "two-sided"
-    ]
+    sides = parameters_named(estimator, "alternative")
+    paths = [path for path, value in sides.items() if value == "two-sided"]
     return clone(estimator).set_params(**dict.fromkeys(paths, side)) if paths else None

@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.pipeline import Pipeline
 
+from .._estimators import parameters_named
 from .._validation import check_labels
 
 
@@ -76,10 +77,8 @@ def declared(estimator: Any, name: str) -> set[Any]:
     That includes the keywords of a score function, as in
     ``SelectKBest(partial(auc_test, pos_label="case"))``.
     """
-    values = set()
-    for path, value in estimator.get_params().items():
-        if path.rpartition("__")[2] == name:
-            values.add(value)
+    values = set(parameters_named(estimator, name).values())
+    for value in estimator.get_params().values():
         values.add(getattr(value, "keywords", {}).get(name))
     return values - {None}
 

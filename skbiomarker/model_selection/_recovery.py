@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import check_cv, cross_validate
 
+from .._estimators import clone_with_defaults
 from .._parallel import run_tasks, spawn_seeds
 from .._validation import RandomState, check_same_rows
 from ..feature_selection._pipeline import (
@@ -18,8 +19,8 @@ from ..feature_selection._pipeline import (
     labels_for,
     selected_mask,
 )
-from ._classifier import clone_with_defaults, predict_cases
-from ._signature_folds import as_table, take_rows
+from ._classifier import predict_cases
+from ._tables import as_table, take_rows
 
 Mask = NDArray[np.bool_]
 

@@ -11,12 +11,12 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import Bunch
 
+from .._estimators import clone_with_defaults
 from .._parallel import run_tasks
 from .._validation import check_count, check_matrix, check_number
 from ..datasets import make_screening_data
 from ..exceptions import EmptySelectionWarning, SampleSizeWarning
 from ..feature_selection._pipeline import declared, selected_mask
-from ._classifier import clone_with_defaults
 from ._recovery import power_and_fdp
 
 # Called with the number of cases, the repeat's seed and a generator.

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
+from .._estimators import clone_with_defaults
 from .._parallel import spawn_seeds
 from .._validation import RandomState, check_count, check_number
 from ..feature_selection._pipeline import declared
 from ..feature_selection._stage_split import count_for_share
 from ..feature_selection._two_stage import TwoStageSelector
-from ._classifier import clone_with_defaults
 from ._power_curve import check_target
 from ._simulation import SimulatedStudy, name_selectors, simulate
 

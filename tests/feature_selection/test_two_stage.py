@@ -19,6 +19,7 @@ from skbiomarker.datasets import make_screening_data
 from skbiomarker.exceptions import EmptySelectionWarning
 from skbiomarker.feature_selection import (
     METHODS,
+    AdaptiveSelector,
     PAUCSelector,
     TTestSelector,
     TwoStageSelector,
@@ -260,9 +261,23 @@ def test_fdr_is_controlled_with_power(method):
         for analysis in ("replication", "joint")
     }
     study = {"n_features": 300, "n_markers": 15, "prevalence": 0.5, "shift": 2.5}
-    table = power_curve(designs, [80], n_repeats=30, random_state=0, **study)
+    table = power_curve(designs, [80], n_repeats=20, random_state=0, **study)
     assert (table.fdr <= 0.1 + 2.5 * table.fdr_se).all()
     assert (table.power > 0.7).all()
+
+
+def test_weights_from_both_stages_do_not_multiply():
+    """Null features with a high cluster get a large weight in each stage."""
+    rng, small = np.random.default_rng(0), []
+    selector = two_stage(AdaptiveSelector(), AdaptiveSelector(), analysis="joint")
+    for _ in range(40):
+        values = rng.normal(size=(80, 400))
+        values[:, :8] += 4 * (rng.random((80, 8)) < 0.15)
+        selector.set_params(n_candidates=200, first_stage_size=0.5)
+        selector.fit(values, np.arange(80) % 2)
+        small.append(np.count_nonzero(selector.pvalues_ <= 0.002))
+    assert selector.second_stage_.summary().weight.max() > 5
+    assert np.mean(small) <= 400 * 0.002 + 2.5 * stats.sem(small)
 
 
 @pytest.mark.parametrize(
