@@ -24,7 +24,7 @@ def main() -> None:
         picture.paste(Image.open(io.BytesIO(page.screenshot())))
         page.evaluate("scrollTo(0, document.getElementById('hits').offsetTop + 2)")
         picture.paste(Image.open(io.BytesIO(page.screenshot())), (_WIDTH + _GAP, 0))
-    picture.quantize(256, Image.Quantize.MAXCOVERAGE).save(_TARGET, optimize=True)
+    picture.save(_TARGET, optimize=True)
 
 
 if __name__ == "__main__":

@@ -190,9 +190,10 @@ class SampleMapDisplay:
         for name, x, y in odd[["pc1", "pc2"]].itertuples():
             side = "right" if x > 0 else "left"
             ax.text(x, y, f" {plain(name, 14)} ", ha=side, va="bottom", size="small")
+        width = 44 // min(len(self.points_), 4)
         ax.legend(
             self.points_.values(),
-            [f" {plain(level, 14)}" for level in self.points_],  # "_a" would be hidden
+            [f" {plain(level, width)}" for level in self.points_],  # "_a" would hide
             loc="lower center",
             bbox_to_anchor=(0.5, 1),
             ncols=4,

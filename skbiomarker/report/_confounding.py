@@ -105,7 +105,7 @@ def check_annotations(
 ) -> list[Finding]:
     """Warn of each annotation that could be behind the hits, the broadest first."""
     if effects.empty:
-        text = "There is no annotation to check, such as site, batch, age or sex."
+        text = "None could be checked. Site, batch, age or sex may still confound."
         return [Finding("Annotations", text)]
     ranked = effects.sort_values("n_affected", ascending=False, kind="stable")
     findings = [

@@ -87,6 +87,13 @@ def _picture(ax: Any, caption: str) -> Picture:
     )
 
 
+def _short_groups(result: ScreenResult) -> tuple[str, str]:
+    """Use no labels that, once cut, might look the same."""
+    return (
+        result.groups if max(map(len, result.groups)) <= 14 else ("cases", "controls")
+    )
+
+
 def _hits(result: ScreenResult) -> Iterator[tuple[Any, Picture]]:
     is_case = result.samples["is_case"].to_numpy()
     hits = result._table[result._table["selected"]].itertuples()
@@ -105,7 +112,7 @@ def _hits(result: ScreenResult) -> Iterator[tuple[Any, Picture]]:
             values[seen & ~is_case],
             cutoff=hit.cutoff,
             direction=direction,
-            groups=result.groups,
+            groups=_short_groups(result),
         ).plot(left)
         PartialROCDisplay.from_predictions(
             is_case, values, max_fpr=1 - SPECIFICITY, direction=direction, ax=right
@@ -132,10 +139,13 @@ def _checks(result: ScreenResult) -> Iterator[Picture]:
     pvalues, samples = plain_pvalues(result._table), result.samples
     if not np.isnan(pvalues).all():
         whose = " of the shift test" if "pvalue_shift" in result._table else ""
+        first = next(iter(result.selectors.values()))
+        is_one_sided = getattr(first, "alternative", None) in ("greater", "less")
+        right = " One at the right is the other direction." if is_one_sided else ""
         yield _picture(
             PValueDisplay(pvalues).plot(axes()).ax_,
             f"P-values{whose}. Chance gives the dashed level, and markers a peak at "
-            "the left.",
+            f"the left.{right}",
         )
     if samples["pc1"].notna().any():
         yield _picture(
@@ -153,6 +163,9 @@ def _checks(result: ScreenResult) -> Iterator[Picture]:
             samples["is_case"].to_numpy(),
         )
         display = MarkerDisplay(
-            missing[is_case], missing[~is_case], groups=result.groups, name="% missing"
+            missing[is_case],
+            missing[~is_case],
+            groups=_short_groups(result),
+            name="% missing",
         )
         yield _picture(display.plot(axes()).ax_, "Missing values in each sample.")

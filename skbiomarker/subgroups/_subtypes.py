@@ -8,6 +8,7 @@ from scipy.cluster.hierarchy import fcluster, leaves_list, linkage
 from scipy.spatial.distance import pdist
 
 _LEAST_CORRELATION = 0.3
+_LEAST_CASES = 3  # on each side of the cut-off; one odd sample is no subtype
 _CHANCE = 0.001
 
 
@@ -23,8 +24,10 @@ def group_hits(
     if n_hits < 2:
         return subtypes, np.arange(n_hits)
     centred = positive.T - positive.mean(axis=0)[:, None]
+    counts = positive.sum(axis=0)
+    centred[np.minimum(counts, len(positive) - counts) < _LEAST_CASES] = 0
     unit = centred / np.fmax(np.linalg.norm(centred, axis=1, keepdims=True), 1e-9)
-    # A hit that is positive in all cases or in none is at distance 1 from every other.
+    # A hit that does not divide the cases is at distance 1 from every other.
     distances = np.nan_to_num(pdist(unit, "cosine"), copy=False, nan=1.0)
     tree = linkage(np.maximum(distances, 0, out=distances), "average")
     clusters = fcluster(tree, 1 - _LEAST_CORRELATION, "distance")

@@ -155,6 +155,13 @@ def test_subtypes_are_found_when_they_exist_and_rarely_otherwise():
     assert false_alarms <= 1
 
 
+def test_one_odd_case_is_no_subtype():
+    y = np.arange(40) % 2
+    X = np.tile(y[:, None], 10).astype(float)
+    X[1] = 0
+    assert (find_responders(X, y, range(10)).hits["subtype"] == -1).all()
+
+
 def test_a_site_is_no_subtype_under_strata():
     y, site = np.arange(200) % 2, np.arange(200) < 8
     X = np.random.default_rng(0).normal(size=(200, 10)) + 5 * site[:, None]
