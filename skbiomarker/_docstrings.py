@@ -24,7 +24,7 @@ n_jobs : int, optional
 covariates : array-like of shape (n_samples,) or (n_samples, n_covariates), optional
     Numeric or categorical columns to adjust for, such as age and sex.
 strata : array-like of shape (n_samples,), optional
-    Site, plate or matched pair. Cases are compared with controls of the same stratum.""",
+    Site, plate or matched pair. Cases are compared with their stratum's controls.""",
     "rule": """\
 alpha : float, default=0.1
     Select the features whose q-value is at most this.

@@ -27,7 +27,7 @@ def _as_frame(values: Any, name: str) -> pd.DataFrame:
 
 
 def check_strata(strata: Any, is_case: NDArray[np.bool_]) -> NDArray[np.int64]:
-    """Number the strata from 0; several columns are crossed."""
+    """Return codes from 0 for the strata; several columns are crossed."""
     codes = np.zeros(len(is_case), dtype=np.int64)
     if strata is None:
         return codes
@@ -88,7 +88,8 @@ def fit_residuals(
     values: NDArray[np.float64], design: NDArray[np.float64], strata: NDArray[np.int64]
 ) -> NDArray[np.float64]:
     """Return what the strata and the rows of `design` leave of one complete vector."""
-    stacked = pd.DataFrame(np.vstack([values, design]).T)
-    within = (stacked - stacked.groupby(strata).transform("mean")).to_numpy()
-    target, predictors = within[:, 0], within[:, 1:]
+    within, sizes = np.vstack([values, design], dtype=np.float64), np.bincount(strata)
+    for row in within:
+        row -= np.bincount(strata, row)[strata] / sizes[strata]
+    target, predictors = within[0], within[1:].T
     return target - predictors @ np.linalg.lstsq(predictors, target, rcond=1e-10)[0]

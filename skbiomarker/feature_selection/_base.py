@@ -131,7 +131,7 @@ class BaseSelector(SelectorMixin, BaseEstimator):
         return getattr(self, "feature_names_in_", getattr(self, "_column_labels", None))
 
     def _has_awkward_columns(self, X: Any) -> bool:
-        """Spot the fitted columns where scikit-learn refuses them: repeated or mixed."""
+        """Spot the fitted columns if scikit-learn refuses them: repeated or mixed."""
         if not isinstance(X, pd.DataFrame):
             return False
         is_mixed = X.columns.inferred_type.startswith("mixed")

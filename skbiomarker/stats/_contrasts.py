@@ -26,38 +26,41 @@ class Contrast(NamedTuple):
     df: NDArray
 
 
-def pooled_contrast(study: Study) -> Contrast:
-    """Fit the linear model with one error variance."""
+def pooled_contrast(study: Study) -> tuple[Contrast, Vector | int]:
+    """Fit the linear model with one error variance.
+
+    Also return the share of `df` that the test may claim; see `_noisy_strata`.
+    """
     if not study.is_adjusted:
         counts, effect, norms = study.map_blocks(lambda b: block_moments(study, b))
-        df = counts.sum(axis=0) - 2
+        df = np.maximum(counts - 1, 0).sum(axis=0)
         with np.errstate(divide="ignore", invalid="ignore"):
-            sd, factor = (
-                np.hypot(*norms) / np.sqrt(df),
-                np.sqrt((1 / counts).sum(axis=0)),
-            )
-        return Contrast(counts, effect, effect, sd, factor, df)
+            sd = np.hypot(*norms) / np.sqrt(df)
+            factor = np.sqrt((1 / counts).sum(axis=0))
+        return Contrast(counts, effect, effect, sd, factor, df), 1
 
-    def work(block: Block) -> Contrast:
+    def work(block: Block) -> tuple[NDArray, ...]:
         counts = block_moments(study, block, spread=False).counts
         fit = fit_label(study, block.values)
+        inflation = df_share = np.ones(len(fit.df))
         with np.errstate(divide="ignore", invalid="ignore"):
             sd = np.sqrt(np.vecdot(fit.errors, fit.errors) / fit.df)
-            inflation = (
-                _spread_inflation(fit, study.strata) if study.is_stratified else 1
-            )
+            if study.is_stratified:
+                inflation, df_share = _noisy_strata(fit, study.strata)
         factor = np.sqrt(inflation / fit.information)
         sd *= fit.without_label.scale
-        return Contrast(counts, fit.effect, fit.effect, sd, factor, fit.df)
+        return counts, fit.effect, fit.effect, sd, factor, fit.df, df_share
 
-    return Contrast(*study.map_blocks(work))
+    *fields, df_share = study.map_blocks(work)
+    return Contrast(*fields), df_share
 
 
-def _spread_inflation(fit: LabelFit, strata: NDArray[np.int64]) -> Vector:
-    """Return by how much one error variance understates the contrast's, else 1.
+def _noisy_strata(fit: LabelFit, strata: NDArray[np.int64]) -> tuple[Vector, Vector]:
+    """Return factors for the contrast's variance and df; both 1 as a rule.
 
-    That happens when the strata that weigh most in the contrast are the noisiest. The
-    model's answer stands unless the excess is beyond chance.
+    One error variance is too small if the strata that weigh most in the contrast are
+    the noisiest. The model's answer stands unless the excess is beyond chance. Then
+    each stratum has its own variance, on Satterthwaite's df.
     """
     order = np.argsort(strata, kind="stable")
     starts = np.flatnonzero(np.diff(strata[order], prepend=-1))
@@ -68,9 +71,13 @@ def _spread_inflation(fit: LabelFit, strata: NDArray[np.int64]) -> Vector:
     )
     df = np.maximum(df, 1e-9)
     weight /= fit.information[:, None]
-    ratio = (weight * squares / df).sum(axis=1) / (squares.sum(axis=1) / fit.df)
+    parts = weight * squares / df
+    variance = parts.sum(axis=1)
+    ratio = variance / (squares.sum(axis=1) / fit.df)
     error = np.sqrt(2 * ((weight - df / fit.df[:, None]) ** 2 / df).sum(axis=1))
-    return np.where(ratio > 1 + 4 * error, ratio, 1.0)
+    is_noisy = ratio > 1 + 1e-9 + 4 * error
+    df_share = np.minimum(variance**2 / (parts**2 / df).sum(axis=1) / fit.df, 1)
+    return np.where(is_noisy, ratio, 1.0), np.where(is_noisy, df_share, 1.0)
 
 
 def welch_contrast(study: Study) -> Contrast:

@@ -207,8 +207,8 @@ def sensitivity_test(
 def _warn_if_few_controls(study: Study, fpr: float) -> None:
     if fpr and fpr * study.n_controls < 1 - 1e-9:
         warn(
-            f"{study.n_controls} controls are too few for a specificity of {1 - fpr:g}, "
-            f"which needs {math.ceil(1 / fpr - 1e-9)}. The test counts the cases above "
-            "the most extreme control; its p-values remain valid.",
+            f"{study.n_controls} controls are too few for a specificity of "
+            f"{1 - fpr:g}, which needs {math.ceil(1 / fpr - 1e-9)}. The test counts "
+            "the cases above the most extreme control; its p-values remain valid.",
             SampleSizeWarning,
         )

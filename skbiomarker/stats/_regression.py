@@ -67,12 +67,15 @@ def fit_label(study: Study, values: Array) -> LabelFit:
     errors = np.where(missing, 0.0, reduced.values)
     before = np.vecdot(errors, errors)
     information = np.vecdot(label, label)
-    information[information < 1e-12] = np.nan  # the label is confounded here
+    is_confounded = information < 1e-12  # the other terms still give a variance
+    information[is_confounded] = np.inf
     coefficient = np.vecdot(errors, label) / information
     errors -= coefficient[:, None] * label
     errors[np.vecdot(errors, errors) < _DEPENDENT * before] = 0
     leverage += label**2 / information[:, None]
     df = values.shape[1] - missing.sum(axis=1) - reduced.n_parameters - 1
+    df += is_confounded
+    coefficient[is_confounded] = information[is_confounded] = np.nan
     return LabelFit(reduced, coefficient, information, df, errors, label, leverage)
 
 
@@ -93,7 +96,7 @@ def _project_out(
     basis: Array,
     sums: Array,
 ) -> float:
-    """Remove the strata's means and `basis` in place; return the sum of squares left."""
+    """Remove the strata's means and `basis` in place; return the squares left."""
     for i in range(len(vector)):
         vector[i] *= seen[i]
     before = _dot(vector, vector)

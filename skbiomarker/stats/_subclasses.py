@@ -1,45 +1,105 @@
-"""Covariate adjustment for features whose residuals cannot be ranked.
+"""Which values a rank test compares, and within which groups, given confounders.
 
-If many values are equal, or a few are extreme, the order of the residuals reflects
-the error in the fitted slope more than the feature. A covariate that differs between
-the groups then gives false hits. Such features are instead compared within subclasses
-of samples with like covariates (Rosenbaum and Rubin 1984).
+Ranking residuals is valid if they have one distribution at every value of the
+covariates. Ties, long or abrupt tails, a bend or a changing spread break that, and a
+covariate that differs between the groups then gives false hits. Such features are
+compared only within subclasses of like covariates (after Rosenbaum and Rubin 1984).
 """
+
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .._jit import kernel
 from .._validation import fit_residuals
+from ._regression import LabelFit
 from ._study import Study
 
 Array = NDArray[np.float64]
-_MOST_SUBCLASSES = 10
+Codes = NDArray[np.int64]
+_MOSTLY_TIED = 0.2  # with this share of equal values, residuals are not used at all
+_SMALL_STRATUM = 12
 
 
-def has_fragile_residuals(values: Array, residuals: Array) -> NDArray[np.bool_]:
-    """Flag rows in which a fifth of the values are equal, or the tails are heavy."""
-    n = values.shape[1] - np.isnan(values).sum(axis=1)
-    ranked = np.sort(values, axis=1)
-    run = np.maximum(2, n // 5)[:, None]
-    later = np.minimum(np.arange(values.shape[1] - 2) + run, values.shape[1] - 1)
-    has_run = (ranked[:, :-2] == np.take_along_axis(ranked, later, axis=1)).any(axis=1)
-    squares = np.nan_to_num(residuals) ** 2
-    with np.errstate(divide="ignore", invalid="ignore"):
-        kurtosis = n * np.vecdot(squares, squares) / squares.sum(axis=1) ** 2 - 3
-        return has_run | (kurtosis > 1 + 4 * np.sqrt(24 / n))
+def comparisons(
+    study: Study, values: Array, fit: LabelFit
+) -> Iterator[tuple[NDArray[np.intp], Array, Codes]]:
+    """Split the features into (rows, the values to rank, the strata to rank within)."""
+    if not len(study.covariates):
+        yield np.arange(len(values)), values, study.strata
+        return
+    residuals = fit.without_label.values.round(12)  # so that equal ones are tied
+    score, imbalance = _propensity(study)
+    largest_tie, outer_tie = _tied_shares(np.sort(values))
+    is_tied = largest_tie >= _MOSTLY_TIED
+    # A slope orders tied values by the covariate, which then stands in for the label.
+    is_fragile = np.maximum(largest_tie, np.sqrt(outer_tie) / 2) * imbalance > 0.4
+    is_fragile |= _is_irregular(fit.errors, ~np.isnan(values), score)
+    fine = _subclasses(study.strata, score, imbalance)
+    is_small = np.bincount(study.strata)[study.strata] < _SMALL_STRATUM
+    coarse = np.where(is_small, -1 - study.strata, fine)
+    for chosen, ranked, strata in (
+        (~is_tied & ~is_fragile, residuals, study.strata),
+        (~is_tied & is_fragile, residuals, coarse),
+        (is_tied, values, fine),
+    ):
+        if (rows := np.flatnonzero(chosen)).size:
+            yield rows, ranked[rows], np.unique(strata, return_inverse=True)[1]
 
 
-def subclasses(study: Study) -> NDArray[np.int64]:
-    """Split each stratum by the linear propensity score."""
+def _propensity(study: Study) -> tuple[Array, float]:
+    """Return the standardised linear propensity score, and its z against the label."""
     label = (np.arange(len(study.order)) < study.n_cases).astype(np.float64)
-    score = (label - fit_residuals(label, study.covariates, study.strata)).round(9)
-    codes = study.strata * _MOST_SUBCLASSES
-    for stratum in np.unique(study.strata):
-        members = study.strata == stratum
-        own = score[members]
-        count = min(_MOST_SUBCLASSES, max(1, len(own) // 6))
-        edges = np.unique(own)
-        if len(edges) > count:
-            edges = np.quantile(own, np.arange(1, count) / count, method="lower")
-        codes[members] += np.searchsorted(edges, own)
-    return codes
+    within = fit_residuals(label, study.covariates[:0], study.strata)
+    score = within - fit_residuals(label, study.covariates, study.strata)
+    if score.std() < 1e-9:
+        return np.zeros_like(score), 0.0
+    return score / score.std(), float(np.linalg.norm(score) / within.std())
+
+
+def _subclasses(strata: Codes, score: Array, imbalance: float) -> Codes:
+    """Cut strata into bands so narrow that the imbalance left has a z of about 0.7."""
+    lowest = np.full(strata.max() + 1, np.inf)
+    np.minimum.at(lowest, strata, score)
+    bands = ((score - lowest[strata]) * imbalance / 2.5 + 1e-9).astype(np.int64)
+    return strata * (bands.max() + 1) + bands
+
+
+def _is_irregular(errors: Array, seen: NDArray[np.bool_], score: Array) -> NDArray:
+    """Flag errors that are not near normal, or whose spread or mean follows `score`."""
+    n, squares = seen.sum(axis=1), errors**2
+
+    def trend(values: Array, along: Array) -> Array:
+        mean, total = values.sum(axis=1) / n, np.vecdot(seen, along)
+        spread = np.vecdot(values, values) / n - mean**2
+        length = np.vecdot(seen, along**2) - total**2 / n
+        excess = np.vecdot(values, along) - mean * total
+        return np.abs(excess) / np.sqrt(spread * length + 1e-30)
+
+    with np.errstate(divide="ignore", invalid="ignore"):
+        variance, error = squares.sum(axis=1) / n, np.sqrt(24 / n)
+        kurtosis = np.vecdot(squares, squares) / n / variance**2
+        return (
+            (kurtosis > 4 + 4 * error)
+            | (kurtosis < 3 * np.exp(-1.15 * error))
+            | (trend(np.abs(errors), score) > 3.5)
+            | (trend(errors, score**2) > 3.5)
+        )
+
+
+@kernel
+def _tied_shares(ordered: Array) -> tuple[Array, Array]:
+    """Return the share of the largest tie of three or more, and that at either end."""
+    largest, outer = np.zeros(len(ordered)), np.zeros(len(ordered))
+    for j in range(len(ordered)):
+        row, n, run = ordered[j], ordered.shape[1], 0
+        while n and row[n - 1] != row[n - 1]:
+            n -= 1
+        for i in range(n):
+            run = run + 1 if i and row[i] == row[i - 1] else 1
+            if run >= 3:
+                largest[j] = max(largest[j], run / n)
+                if run == i + 1 or i == n - 1:
+                    outer[j] = max(outer[j], run / n)
+    return largest, outer

@@ -1,7 +1,9 @@
 """Tests of the difference of means."""
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
+from scipy.special import comb
 
 from .._docstrings import shared_docs
 from .._validation import warn
@@ -9,7 +11,7 @@ from ..exceptions import DataWarning
 from ._contrasts import Contrast, pooled_contrast, welch_contrast
 from ._null._student import student_tail
 from ._scores import Scores
-from ._study import Study, check_study
+from ._study import Block, Study, check_study
 from ._variance_prior import fit_variance_prior
 
 
@@ -48,7 +50,8 @@ def t_test(
     [3.0361] [0.0115]
     """
     study = check_study(X, y, alternative, pos_label, covariates, strata, n_jobs)
-    return _t_scores(study, pooled_contrast(study))
+    contrast, df_share = pooled_contrast(study)
+    return _t_scores(study, contrast._replace(df=contrast.df * df_share))
 
 
 @shared_docs
@@ -122,15 +125,15 @@ def moderated_t_test(
     >>> X, y = [[4, 2], [5, 9], [6, 20], [1, 1], [2, 5], [3, 12]], [1] * 3 + [0] * 3
     >>> statistic, pvalue = moderated_t_test(X, y)
     >>> print(statistic.round(4), pvalue.round(4))
-    [...] [...]
+    [3.4441 0.7687] [0.0098 0.2391]
     """
     study = check_study(X, y, alternative, pos_label, covariates, strata, n_jobs)
-    contrast = pooled_contrast(study)
+    contrast, df_share = pooled_contrast(study)
     varies = (contrast.sd > 0) | (np.abs(contrast.estimate) > 0)
     df = np.where(varies, np.maximum(contrast.df, 0), 0)
     prior = fit_variance_prior(contrast.sd, df)
     sd = np.where(varies, prior.posterior_sd(contrast.sd, df), np.nan)
-    df = np.minimum(df + prior.df, df.sum())
+    df = np.minimum(df + prior.df, df.sum()) * df_share
     return _t_scores(study, contrast._replace(sd=sd, df=df))
 
 
@@ -147,12 +150,22 @@ def _t_scores(study: Study, contrast: Contrast) -> Scores:
             "infinite, and their p-value is the chance of such a split.",
             DataWarning,
         )
-        chance = [_chance_of_the_labels(study, column) for column in perfect]
+        chance = _chance_of_the_labels(study.subset(perfect))
         pvalue[perfect] = np.where(t[perfect] > 0, chance, 1.0)
     pvalue = np.minimum(len(study.signs) * pvalue, 1)
     return Scores(t, pvalue, effect=contrast.effect, n_cases=n1, n_controls=n0)
 
 
-def _chance_of_the_labels(study: Study, column: int) -> float:
-    seen = ~np.isnan(study.matrix.dense(column, column + 1)[study.order, 0])
-    return study.chance_of_labels(seen)
+def _chance_of_the_labels(study: Study) -> NDArray[np.float64]:
+    """Return one over the relabellings of each feature's values within the strata."""
+    samples = np.arange(len(study.order))
+    cells = 2 * study.strata + (samples < study.n_cases)
+    shape = 2 * study.strata.max() + 2, len(samples)
+    members = sparse.csr_array((np.ones(len(samples)), (cells, samples)), shape)
+
+    def work(block: Block) -> tuple[NDArray[np.float64]]:
+        counts = members @ ~np.isnan(block.values.T)
+        n0, n1 = counts[::2], counts[1::2]
+        return (np.prod(1 / comb(n0 + n1, n1), axis=0),)
+
+    return study.map_blocks(work, dense=True)[0]

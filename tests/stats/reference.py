@@ -24,6 +24,15 @@ RANK_TESTS = {
     "sensitivity": partial(stats.sensitivity_test, specificity=0.75),
 }
 TESTS = T_TESTS | RANK_TESTS
+SHAPES = {
+    "untied": lambda n, rng: rng.normal(size=n),
+    "rounded": lambda n, rng: (4 * rng.normal(size=n)).round(),
+    "three levels": lambda n, rng: rng.integers(3, size=n).astype(float),
+    "blocks of seven": lambda n, rng: np.arange(n) // 7.0,
+    "mostly zero": lambda n, rng: rng.exponential(size=n) * (rng.random(n) < 0.2),
+    "counts": lambda n, rng: rng.poisson(0.5, n).astype(float),
+    "saturated": lambda n, rng: np.minimum(rng.normal(size=n), 1),
+}
 
 
 def one_feature(test, cases, controls, dtype=float, **options):

@@ -14,7 +14,7 @@ from scipy.stats import ks_2samp, nhypergeom
 from skbiomarker.stats import auc_test, ks_test, pauc_test, sensitivity_test
 
 from . import reference
-from .reference import RANK_TESTS, exact_area_tails, tilted_relabellings
+from .reference import RANK_TESTS, SHAPES, exact_area_tails, tilted_relabellings
 
 pytestmark = pytest.mark.filterwarnings(
     "ignore::skbiomarker.exceptions.SampleSizeWarning"
@@ -44,15 +44,6 @@ def test_small_inputs_against_enumeration(cases, controls, share, sign):
         assert_allclose(result, np.array(expected, dtype=float), rtol=1e-9)
 
 
-SHAPES = {
-    "untied": lambda n, rng: rng.normal(size=n),
-    "rounded": lambda n, rng: (4 * rng.normal(size=n)).round(),
-    "three levels": lambda n, rng: rng.integers(3, size=n).astype(float),
-    "blocks of seven": lambda n, rng: np.arange(n) // 7.0,
-    "mostly zero": lambda n, rng: rng.exponential(size=n) * (rng.random(n) < 0.2),
-    "counts": lambda n, rng: rng.poisson(0.5, n).astype(float),
-    "saturated": lambda n, rng: np.minimum(rng.normal(size=n), 1),
-}
 every_shape = pytest.mark.parametrize("shape", SHAPES)
 
 

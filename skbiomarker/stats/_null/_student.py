@@ -14,7 +14,7 @@ _SERIES = (-1 / 48, 1 / 2560, -61 / 7741440, 1261 / 7431782400, -79 / 2076180480
 
 
 def student_tail(t: Vector, df: NDArray) -> Vector:
-    """Return P(T >= t), to a relative error of about 1e-12."""
+    """Return P(T >= t), to a relative error of about 1e-10."""
     tails = _series_tails(t, df.astype(np.float64))
     if (rest := np.flatnonzero(np.isnan(tails))).size:
         tails[rest] = stdtr(df[rest], -t[rest])
