@@ -52,7 +52,14 @@ from ._messages import Command, show
     default=1.0,
     help="Controls per case.",
 )
-@options.methods
+@option(
+    "--method",
+    type=str.lower,
+    multiple=True,
+    metavar="NAME",
+    help=f"{options.METHOD_NAMES} or all. May be repeated.  [default: "
+    f"{options.DEFAULT_METHOD}, beside pauc or, at a prevalence of 1, t]",
+)
 @options.alpha
 @option(
     "--repeats",
@@ -67,5 +74,6 @@ def power(method: tuple[str, ...], **settings: Any) -> None:
     """Find by simulation how many samples a screen needs."""
     from ..report._planning import plan_study
 
-    methods = options.method_names(method)
+    classical = "pauc" if settings["prevalence"] < 1 else "t"
+    methods = options.method_names(method or (options.DEFAULT_METHOD, classical))
     show(plan_study(methods, progress=sys.stderr.isatty(), **settings))

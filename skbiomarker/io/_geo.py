@@ -37,12 +37,12 @@ def read_geo(rows: Rows, options: Options) -> Draft:
             )
     begin = marks[_BEGIN]
     body = [i for i in range(begin + 2, marks[_END]) if rows.lines[i].strip()]
-    if not body:
+    header = split(rows.lines[begin + 1]) if body else []
+    if len(header) < 2:
         raise ValueError(
             f"{rows.source} has no measurements. GEO keeps those of sequencing studies "
             "in the series' supplementary files."
         )
-    header = split(rows.lines[begin + 1])
     lines, numbers = [rows.lines[i] for i in body], [i + 1 for i in body]
     table = Table(header, lines, numbers, rows.source, rows.delimiter)
     check_widths(table)

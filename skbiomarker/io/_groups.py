@@ -96,10 +96,11 @@ def compare(
     y = y[kept]
     for side in sides:
         if (count := int((y == side).sum())) < 2:
-            raise ValueError(
-                f"Group {side!r} has {counted(count, 'sample')}, and needs at least 2. "
-                + " ".join(note for note in log.notes if note.startswith("Left out"))
+            problem = (
+                f"Group {side!r} has {counted(count, 'sample')}, and needs at least 2."
             )
+            causes = [note for note in log.notes if note.startswith("Left out")]
+            raise ValueError(" ".join([problem, *causes]))
     for _, covariate in covariates[kept].items():
         _note_covariate(covariate, log)
     others = annotations.iloc[kept, np.arange(len(names)) != label]

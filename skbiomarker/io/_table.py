@@ -13,7 +13,6 @@ from ._log import Log
 from ._names import fold, positions
 from ._rows import HEAD, MAX_CELLS, SEPARATOR, Rows, check_size, split
 
-_BLANK = SEPARATOR + " \t\xa0\x1a"
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d(e[-+]?\d+)?", re.IGNORECASE)
 _NO_VALUE = ("NA", "NaN", "nan")
 _SUMMARY = re.compile(
@@ -54,7 +53,7 @@ def load_columns(lines: list[str], columns: Sequence[int], dtype: type) -> NDArr
 
 def find_table(rows: Rows, log: Log, label: str | None = None) -> Table:
     """Cut the table out of `rows`; `label` is a name that its header may have."""
-    numbered = [(i, line) for i, line in enumerate(rows.lines, 1) if line.strip(_BLANK)]
+    numbered = [(i, line) for i, line in enumerate(rows.lines, 1) if line.strip()]
     if not numbered:
         raise ValueError(f"{rows.source} is empty.")
     start = _find_header([line for _, line in numbered[:HEAD]], label)
@@ -96,7 +95,7 @@ def _width(line: str) -> int:
 
 def _find_header(lines: list[str], label: str | None) -> int:
     """Return the row that has `label`, or else the first that spans the table."""
-    spans = sorted(_width(line.strip(_BLANK)) for line in lines)
+    spans = sorted(_width(line.strip()) for line in lines)
     span = max(spans[len(spans) * 3 // 4], 2)
     if span == 2 and label and fold(lines[0]) == fold(label):
         return 0  # R's row names and one column
@@ -164,7 +163,7 @@ def check_widths(table: Table) -> None:
         width = _width(line)
         if width < expected:
             cause = "Is the file cut short? An empty cell needs its separator too."
-        elif width > expected and _width(line.rstrip(_BLANK)) > expected:
+        elif width > expected and _width(line.rstrip()) > expected:
             cause = "Does a name or a number hold the separator, without quotes?"
         else:
             continue

@@ -43,6 +43,8 @@ def describes_samples(name: str) -> bool:
 
     Every word must be a known one: "age at onset" is, "blood group antigen" is not.
     """
+    if name.isalnum() and name[-1].isdigit():  # most features, so this saves time
+        return name.lower() in _NOT_MEASURED
     words = _words(name)
     if words[1:] and words[-1] in ("id", "date", "batch", "order"):
         return True

@@ -1,6 +1,7 @@
 """The size of a study, or its power, in words."""
 
 import math
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -37,10 +38,12 @@ def plan_study(
     n_controls = max(round(n_cases * simulation["control_ratio"]), 2)
     advice = recommend_design(n_cases, n_controls, simulation["prevalence"] < 1)
     rule = (
-        f"The published rule of thumb for {n_cases} cases: "
+        f"Of the classical tests, the published rule of thumb for {n_cases} cases is "
         f"{' or '.join(advice.methods)}. {advice.reason}"
     )
-    return "\n\n".join([_assumptions(alpha, simulation), answer, rule])
+    return "\n\n".join(
+        [_assumptions(alpha, simulation), answer, textwrap.fill(rule, 88)]
+    )
 
 
 def _assumptions(alpha: float, study: dict[str, Any]) -> str:
@@ -50,11 +53,12 @@ def _assumptions(alpha: float, study: dict[str, Any]) -> str:
         if study["shift"] is None
         else f"by {study['shift']:g}"
     )
-    return (
+    return textwrap.fill(
         f"{study['n_markers']:,} of {study['n_features']:,} candidates are markers, "
-        f"each raised in {100 * study['prevalence']:g}% of the cases, {strength}.\n"
+        f"each raised in {100 * study['prevalence']:g}% of the cases, {strength}. "
         f"The noise is {study['noise']} and the false discovery rate {alpha:g}; "
-        f"{study['n_repeats']} studies were simulated per size."
+        f"{study['n_repeats']} studies were simulated per size.",
+        88,
     )
 
 

@@ -24,9 +24,12 @@ def test_the_power_at_given_sizes_is_the_librarys(run):
     assert shown == pytest.approx(curve["power"].tolist(), abs=5e-4)
 
 
-def test_the_default_method_is_adaptive(run):
-    [power] = re.findall(r"adaptive +150 +(\S+)", run(f"{POWER} --n-cases 150").stdout)
-    assert float(power) > 0.8
+@pytest.mark.parametrize(("prevalence", "classical"), [(0.2, "pauc"), (1, "t")])
+def test_adaptive_is_shown_beside_the_classical_choice(prevalence, classical, run):
+    printed = run(f"{POWER} --n-cases 150 --prevalence {prevalence}").stdout
+    powers = dict(re.findall(r"^ *(\S+) +150 +(0\.\d+|1\.0+)", printed, re.MULTILINE))
+    assert list(powers) == ["adaptive", classical]
+    assert float(powers["adaptive"]) > 0.8
 
 
 @pytest.mark.parametrize(

@@ -54,6 +54,11 @@ def test_geo_without_a_whole_table(lines, message, write):
         read_study(write("\n".join(GEO.splitlines()[i] for i in lines)))
 
 
+def test_geo_without_samples(write):
+    with pytest.raises(ValueError, match="no measurements"):
+        read_study(write("\n".join(line.split("\t")[0] for line in GEO.splitlines())))
+
+
 def test_maxquant(write):
     path = write(MAXQUANT)
     study = read_study(path)

@@ -59,6 +59,7 @@ SPELLINGS = {
     ),
     "units": lambda t: with_line(t, 1, ",,years,pg/ml,pg/ml,uM,mg/l,AU"),
     "empty row": lambda t: with_line(t, 5, ",,,,,,,"),
+    "row of wide spaces": lambda t: t.to_csv() + "\u3000,\u2003\n",
     "header again": lambda t: with_line(t, 7, t.to_csv().splitlines()[0]),
     "totals": lambda t: t.to_csv() + "Total,,600,1,2,3,4,5\n",
     "footnote": lambda t: t.to_csv() + "* measured twice, on two days\n",
