@@ -10,7 +10,9 @@ const columns = [
   ...data.columns.map((column) => ({ ...column, cells: column.cells.split("|") })),
 ];
 const headers = [...byId("features").tHead.rows[0].cells];
-const collator = new Intl.Collator("en", { numeric: true });
+// IL2 comes before IL10. Intl.Collator would do this too, but far more slowly.
+const textKey = (text) => text.toLowerCase().replace(/\d+/g, (n) => n.padStart(16, "0"));
+const compare = (a, b) => (a < b ? -1 : a > b ? 1 : 0);
 let sorted = ranks;
 let matches = ranks;
 let first = 0;
@@ -52,8 +54,7 @@ function filter() {
 function sortBy(header, { cells, is_text, largest_first }) {
   const before = header.getAttribute("aria-sort");
   const ascending = before ? before === "descending" : !largest_first;
-  const keys = is_text ? cells : cells.map(parseFloat);
-  const compare = is_text ? collator.compare : (a, b) => a - b;
+  const keys = cells.map(is_text ? textKey : parseFloat);
   const sign = ascending ? 1 : -1;
   sorted = ranks
     .filter((row) => cells[row])
