@@ -166,12 +166,15 @@ def adaptive_test(
     step = FactorStep(study, raw, marker, rescale, count)
     if not len(factors := step.estimate()):
         return _best_tests(raw, raw, 0)
-    blind = _best_tests(raw, step.screen(factors), len(factors))
-    least_q = np.nanmin(adjust_pvalues(blind.pvalue))
-    if least_q > SUSPECT_Q or (refined := step.refine(factors)) is factors:
-        return blind
-    tests = step.screen(refined) if len(refined) else raw
-    return _best_tests(raw, tests, len(refined), least_q)
+    tests, factor_q = step.screen(factors), step.label_qvalues(factors)
+    # A test for any signal at all, valid since no factor has seen the labels yet.
+    feature_q = adjust_pvalues(_best_tests(raw, tests, len(factors)).pvalue)
+    least_q = min(np.nanmin(feature_q) / 0.9, np.fmin.reduce(factor_q, initial=1) / 0.1)
+    if least_q <= SUSPECT_Q:
+        blind, factors = factors, step.refine(factors, factor_q <= SUSPECT_Q)
+        if factors is not blind:
+            tests = step.screen(factors) if len(factors) else raw
+    return _best_tests(raw, tests, len(factors), least_q)
 
 
 def _check_marker(prevalence: float, shift: float) -> Marker:

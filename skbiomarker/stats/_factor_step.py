@@ -14,6 +14,7 @@ from ._weighted_screen import (
     Edit,
     WeightedScreen,
     spread_evenly,
+    unchanged,
     weighted_screen,
     without_confounders,
 )
@@ -71,10 +72,10 @@ class FactorStep:
         scaled = self._scaled if excluded is None else self._scaled[~excluded]
         if len(scaled) < len(self._scaled) / 3:  # too few nulls to tell factors by
             return none
-        directions, variances = leading_components(scaled, count)
+        components = leading_components(scaled, count)
         if self.n_factors is None:
-            return directions[: count_above_noise(variances, scaled, df)]
-        return directions
+            count = count_above_noise(components, scaled, df)
+        return components.directions[:count]
 
     def screen(self, factors: Array) -> WeightedScreen:
         """Return the raw tests, followed by those of what `factors` leave.
@@ -97,29 +98,35 @@ class FactorStep:
         tests = (np.concatenate(pair) for pair in (pvalue, weight, z, share))
         return WeightedScreen(*tests, *raw[4:])
 
-    def refine(self, factors: Array) -> Array:
+    def label_qvalues(self, factors: Array) -> Array:
+        """Test the factors themselves: many markers that move together form one."""
+        screen = weighted_screen(self._as_study(factors), self.marker, unchanged)
+        return adjust_pvalues(np.minimum(2 * _smallest(screen).min(axis=0), 1))
+
+    def refine(self, factors: Array, is_suspect: NDArray[np.bool_]) -> Array:
         """Estimate the factors again without the features that look like markers.
 
         Markers in either direction count, since both leak the label into a factor.
+        Suspect factors are left in at first, as they would hide their own markers.
         """
-        panel = replace(
-            self.study,
-            matrix=check_matrix(self._panel.T),
-            order=np.arange(len(self.study.order)),
-            signs=(1, -1),
-        )
-        raw = _smallest(weighted_screen(panel, self.marker, lambda block: None))
+        panel, removed = self._as_study(self._panel), factors[~is_suspect]
+        raw = _smallest(weighted_screen(panel, self.marker, unchanged))
         excluded = np.zeros(len(self._panel), dtype=bool)
         for _ in range(_ROUNDS):
-            adjusted = _smallest(self._screen(panel, factors, lambda block: None))
+            adjusted = _smallest(self._screen(panel, removed, unchanged))
             sides = np.minimum(2 * np.fmin(raw, adjusted), 1)
             suspects = np.fmin(*map(adjust_pvalues, sides)) <= SUSPECT_Q
             if np.count_nonzero(suspects != excluded) <= 0.1 * suspects.sum():
                 break
-            excluded, factors = suspects, self.estimate(suspects)
+            excluded = suspects
+            factors = removed = self.estimate(excluded)
             if not len(factors):
                 break
         return factors
+
+    def _as_study(self, rows: Array) -> Study:
+        order, matrix = np.arange(rows.shape[1]), check_matrix(rows.T)
+        return replace(self.study, matrix=matrix, order=order, signs=(1, -1))
 
     def _screen(self, study: Study, factors: Array, rescale: Edit) -> WeightedScreen:
         return weighted_screen(

@@ -44,18 +44,18 @@ def leading_components(scaled: Array, count: int) -> Components:
     return Components(directions, variances)
 
 
-def count_above_noise(variances: Array, scaled: Array, df: int) -> int:
+def count_above_noise(components: Components, scaled: Array, df: int) -> int:
     """Count the components beyond the Marchenko-Pastur edge of what the others leave.
 
-    A component must also remove more variance than the second test costs.
+    Together they must also explain enough to pay for testing twice.
     """
-    size = len(scaled)
-    left = size - np.append(0, variances.cumsum()[:-1])
-    dimensions = np.maximum(df - np.arange(len(variances)), 1)
-    edge = left / size * (1 + np.sqrt(size / dimensions)) ** 2
-    stands_out = variances > 1.1 * edge
-    count = int(np.append(stands_out, False).argmin())
-    return count if variances[:count].sum() > size * (0.03 + count / df) else 0
+    directions, variances = components
+    explained = (directions @ scaled.T) ** 2
+    left = np.maximum(1 - (explained.cumsum(axis=0) - explained), 1e-12)
+    total, dimensions = left.sum(axis=1), np.maximum(df - np.arange(len(left)), 1)
+    edge = (np.sqrt(total / dimensions) + np.sqrt(np.vecdot(left, left) / total)) ** 2
+    count = int(np.append(variances > 1.15 * edge, False).argmin())
+    return count if variances[:count].sum() > len(scaled) * (0.03 + count / df) else 0
 
 
 def remove_factors(values: Array, directions: Array) -> None:

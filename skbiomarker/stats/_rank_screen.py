@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ._moments import block_moments
 from ._rank_statistics import RankStatistic
+from ._ranking import EXACT_UP_TO, Ties
 from ._regression import fit_label
 from ._scores import Scores
 from ._sorting import SortedBlock
@@ -88,11 +89,34 @@ def _pooled_tests(
         (tied,) = ranking.is_tied.nonzero()
         for which, statistic in enumerate(statistics):
             raw[which, side] = observed = statistic.observe(ranking)
-            own = statistic.needs_own_null(ranking.ties, tied) if tied.size else tied
-            if own.size:
-                tails = statistic.tails(ranking.ties, own, observed[own])
-                pvalue[which, side, own] = tails
+            if tied.size:
+                tails = _tied_tails(statistic, ranking.ties, tied, observed[tied])
+                pvalue[which, side, tied] = tails
     return tests
+
+
+def _tied_tails(
+    statistic: RankStatistic, ties: Ties, rows: NDArray[np.intp], raw: Array
+) -> Array:
+    """Return NaN, for `finish_untied`, where ties are too light to matter.
+
+    Ties that take 0.15% of the variance move a tail of 1e-8 by about 2%, unless such a
+    tail holds only a few relabellings. Above 0.05 more of them can be ignored.
+    """
+    cost = statistic.cost_of_ties(ties, rows)
+    if cost.min() > 0.005:
+        return statistic.tails(ties, rows, raw)
+    n1, n0 = ties.n_cases[rows], ties.n_controls[rows]
+    n, fewer = n1 + n0, np.minimum(n1, n0)
+    is_own = (cost > 0.0015) | (fewer < 15) | (n < 50)
+    tails = np.full(len(rows), np.nan)
+    light = is_own & (cost <= 0.005) & (fewer >= 5) & (n > EXACT_UP_TO)
+    if light.any():
+        tails[light] = untied_tails(statistic, n1[light], n0[light], raw[light])
+        is_own &= ~(tails > 0.05)
+    if is_own.any():
+        tails[is_own] = statistic.tails(ties, rows[is_own], raw[is_own])
+    return tails
 
 
 def finish_untied(

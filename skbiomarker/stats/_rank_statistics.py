@@ -11,7 +11,12 @@ from numpy.typing import NDArray
 
 from ._null._hypergeometric import log_factorials
 from ._null._ks import ks_tails, largest_lead
-from ._null._linear import linear_tails, outranked_pairs, score_sums, ties_matter
+from ._null._linear import (
+    linear_tails,
+    outranked_pairs,
+    score_sums,
+    variance_lost_to_ties,
+)
 from ._null._pauc import controls_in_reach, partial_areas, pauc_tails
 from ._null._sensitivity import cases_above_cutoff, sensitivity_tails
 from ._ranking import EXACT_UP_TO, Ranking, Ties
@@ -51,9 +56,9 @@ class RankStatistic(ABC):
     def null_scale(self, n1: Any, n0: Any) -> tuple[Any, Any]:
         """Return roughly the mean and SD of the raw value under the null."""
 
-    def needs_own_null(self, ties: Ties, rows: NDArray[np.intp]) -> NDArray[np.intp]:
-        """Return those of the tied `rows` that the untied distribution does not fit."""
-        return rows
+    def cost_of_ties(self, ties: Ties, rows: NDArray[np.intp]) -> Vector:
+        """Return the share of the null variance that ties take, or 1 if unknown."""
+        return np.ones(len(rows))
 
     def as_untied(self, raw: Vector) -> Vector:
         """Round raw values down to ones that can occur without ties."""
@@ -70,6 +75,11 @@ class RankStatistic(ABC):
     def for_strata(self) -> Self:
         """Return the variant that is applied to each stratum."""
         return self
+
+
+def _variance_lost(ties: Ties, rows: NDArray, *scores: NDArray) -> Vector:
+    sizes = ties.n_cases + ties.n_controls
+    return variance_lost_to_ties(ties.ends, ties.n_blocks, sizes, rows, *scores)
 
 
 def _count_above(fpr: float, n1: Any, n0: Any) -> tuple[Any, Any]:
@@ -155,8 +165,8 @@ class AUC(RankStatistic):
         sums = thresholds - n1 * (n0 + (n1 + 1) / 2)
         return linear_tails(ties, rows, sums, *self._scores(ties))
 
-    def needs_own_null(self, ties: Ties, rows: NDArray[np.intp]) -> NDArray[np.intp]:
-        return rows[ties_matter(*ties, rows, *self._scores(ties)[:2])]
+    def cost_of_ties(self, ties: Ties, rows: NDArray[np.intp]) -> Vector:
+        return _variance_lost(ties, rows, *self._scores(ties)[:2])
 
     def as_untied(self, raw: Vector) -> Vector:
         return np.floor(raw)
@@ -196,8 +206,8 @@ class ScoreSum(RankStatistic):
     def tails(self, ties: Ties, rows: NDArray[np.intp], thresholds: Vector) -> Vector:
         return linear_tails(ties, rows, thresholds, *self._scores(ties))
 
-    def needs_own_null(self, ties: Ties, rows: NDArray[np.intp]) -> NDArray[np.intp]:
-        return rows[ties_matter(*ties, rows, *self._scores(ties)[:2])]
+    def cost_of_ties(self, ties: Ties, rows: NDArray[np.intp]) -> Vector:
+        return _variance_lost(ties, rows, *self._scores(ties)[:2])
 
     def null_scale(self, n1: Any, n0: Any) -> tuple[Any, Any]:
         tables, which = self._tables(n1, n0)

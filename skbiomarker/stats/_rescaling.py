@@ -1,10 +1,11 @@
 """Put raw intensities on a log-like scale, on which factors and markers add."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ._profiles import describe
 from ._study import Block, Study, dense_block
-from ._weighted_screen import Edit, example_features
+from ._weighted_screen import Edit, example_features, unchanged
 from ._weights import FEWEST_FEATURES
 
 
@@ -14,21 +15,17 @@ def choose_rescaling(study: Study) -> Edit:
     Covariates are taken to act on the scale that the user chose.
     """
     if study.matrix.shape[1] < FEWEST_FEATURES or len(study.covariates):
-        return _keep
+        return unchanged
     examples = np.sort(example_features(study).values()[::4])
     if (before := _typical_skew(examples)) < 1:
-        return _keep
+        return unchanged
     _take_logs(dense_block(examples, study.n_cases))
-    return _take_logs if abs(_typical_skew(examples)) < 0.7 * before else _keep
+    return _take_logs if _typical_skew(examples) < 0.7 * before else unchanged
 
 
-def _typical_skew(ordered: np.ndarray) -> float:
+def _typical_skew(ordered: NDArray[np.float64]) -> float:
     shape = describe(ordered).shape
-    return float(np.median(shape[0] + shape[-1]))
-
-
-def _keep(block: Block) -> None:
-    pass
+    return abs(float(np.median(shape[0] + shape[-1])))
 
 
 def _take_logs(block: Block) -> None:

@@ -45,6 +45,10 @@ class WeightedScreen(NamedTuple):
     tied_share: Array
 
 
+def unchanged(block: Block) -> None:
+    """Leave a block as it is."""
+
+
 def spread_evenly(features: NDArray[np.intp], count: int) -> NDArray[np.intp]:
     """Pick at most `count` of `features`, evenly spaced."""
     if len(features) <= count:
@@ -115,5 +119,11 @@ def weighted_screen(
     by_chance = (np.floor(_CUTOFF_FPR * n0) + 1) / (n0 + 1)
     share = np.clip((raw[2] / n1 - by_chance) / (1 - by_chance), 0, 1)
     return WeightedScreen(
-        pvalue[:2], weight, z, np.stack([share, share]), effect, counts, profiles.tied_share
+        pvalue[:2],
+        weight,
+        z,
+        np.stack([share, share]),
+        effect,
+        counts,
+        profiles.tied_share,
     )

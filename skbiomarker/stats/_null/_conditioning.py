@@ -39,6 +39,25 @@ def sum_tail(
     Scores fall strictly with b, and are multiples of `lattice` unless that is 0. The
     threshold has been lowered by more than any rounding error.
     """
+    tail, guess = _sum_pieces(score, size, k, threshold, lattice, 1.0, log_factorial)
+    while 0 < tail < guess / 20:  # the slack was measured against far too large a tail
+        tail, guess = _sum_pieces(
+            score, size, k, threshold, lattice, tail, log_factorial
+        )
+    return tail
+
+
+@kernel
+def _sum_pieces(
+    score: Vector,
+    size: Vector,
+    k: int,
+    threshold: float,
+    lattice: float,
+    guess: float,
+    log_factorial: Table,
+) -> tuple[float, float]:
+    """Return the tail, and the first guess at it, which is at most `guess`."""
     n_blocks = len(score)
     work = np.empty((5, n_blocks))
     kept_score, kept_size, centred, weight, left = (
@@ -73,7 +92,8 @@ def sum_tail(
             weight[:kept],
         )
         if piece == 0:
-            slack = _SLACK * estimate
+            guess = min(guess, estimate)
+            slack = _SLACK * guess
         if split < 0 or (piece == 0 and estimate < _BEYOND_INTEREST):
             tail += chance * estimate
         else:
@@ -103,7 +123,7 @@ def sum_tail(
                 break
         if not depth:
             break
-    return min(1.0, tail)
+    return min(1.0, tail), guess
 
 
 @kernel
@@ -146,7 +166,7 @@ def _exact_piece(
 
 
 @summing_kernel
-def _power_sums(
+def power_sums(
     score: Vector, weight: Vector, centred: Vector
 ) -> tuple[float, float, float, float, float]:
     """Return the total weight, the mean, and the central sums of powers 2 to 4."""
@@ -193,7 +213,7 @@ def _piece(
                 break
         span = steps * lattice
         threshold = largest - (math.floor((largest - threshold) / span) + 0.5) * span
-    _, mean, squares, cubes, fourths = _power_sums(score, size, centred)
+    _, mean, squares, cubes, fourths = power_sums(score, size, centred)
     sd, skewness, kurtosis = standard_moments(n, k, squares, cubes, fourths)
     total = threshold - k * mean
     z = total / sd
@@ -216,7 +236,7 @@ def _piece(
             weight[b] = size[b] * (k * (n - k) / n**2)
     if far < 1:
         tail = far * tail + (1 - far) * max(0.0, edgeworth_tail(z, skewness, kurtosis))
-    freedom, _, variance, _, fourths = _power_sums(score, weight, centred)
+    freedom, _, variance, _, fourths = power_sums(score, weight, centred)
     sd = math.sqrt(variance)
     hazard = max(0.0, tilt, z / sd * (not far)) + 0.8 / sd
     # A large correction means that the estimate may be far too small.

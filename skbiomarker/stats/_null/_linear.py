@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from ..._jit import kernel
 from .._ranking import EXACT_UP_TO, Ties, block_end, group_by_key, pattern_keys
-from ._conditioning import sum_tail
+from ._conditioning import power_sums, sum_tail
 from ._enumeration import enumerated_tails
 from ._hypergeometric import Table, log_factorials
-from ._saddlepoint import Vector
+from ._saddlepoint import Vector, edgeworth_tail, is_nearly_normal, standard_moments
 
 _ROUNDING = 1e-12
 
@@ -59,40 +59,33 @@ def outranked_pairs(ends: NDArray, n_blocks: NDArray, cases: NDArray) -> Vector:
 
 
 @kernel
-def ties_matter(
+def variance_lost_to_ties(
     ends: NDArray,
     n_blocks: NDArray,
-    n_cases: NDArray,
-    n_controls: NDArray,
+    sizes: NDArray,
     rows: NDArray,
     cumulative: Vector,
     offsets: NDArray,
-) -> NDArray[np.bool_]:
-    """Tell which of `rows` cannot borrow the distribution of untied ranks.
-
-    Ties that cost under 0.15% of the variance move a tail of 1e-8 by about 2%, unless
-    a group is so small that such a tail holds only a few relabellings.
-    """
-    matter = np.ones(len(rows), np.bool_)
-    measured, squares = np.int64(-1), 0.0
+) -> Vector:
+    """Return the share of variance that ties take, from scores or ranks if more."""
+    shares = np.empty(len(rows))
+    measured, squares, one = np.int64(-1), 0.0, np.uint64(1)
     for at, j in enumerate(rows):
-        n, own = n_cases[j] + n_controls[j], cumulative[offsets[j] :]
-        if min(n_cases[j], n_controls[j]) < 15 or n < 50:
-            continue
+        n, own = sizes[j], cumulative[offsets[j] :]
         if measured != offsets[j] << 32 | n:
             measured, squares = offsets[j] << 32 | n, 0.0
             for i in range(n):
                 squares += (own[i + 1] - own[i] - own[n] / n) ** 2
-        lost = 0.0
+        of_scores = of_ranks = 0.0
         for b in range(n_blocks[j]):
             start, stop = np.uint64(ends[j, b]), np.uint64(ends[j, b + 1])
-            size = ends[j, b + 1] - ends[j, b]
+            size = float(ends[j, b + 1] - ends[j, b])
             if size > 1:
-                one = np.uint64(1)
                 drop = own[start + one] - own[start] - own[stop] + own[stop - one]
-                lost += drop * drop * size * (size + 1) / (size - 1)
-        matter[at] = lost / 12 > 0.0015 * squares
-    return matter
+                of_scores += drop * drop * size * (size + 1) / (size - 1)
+                of_ranks += size * (size * size - 1)
+        shares[at] = max(of_scores / (12 * squares), of_ranks / float(n) ** 3)
+    return shares
 
 
 @kernel
@@ -168,12 +161,25 @@ def _approximate_tails(
 ) -> Vector:
     tails = np.empty(len(rows))
     score, size = np.empty(len(log_factorial)), np.empty(len(log_factorial))
-    count, prepared = 0, -1
+    centred = np.empty(len(log_factorial))
+    count, prepared, is_smooth = np.int64(0), -1, False
+    mean = sd = skewness = kurtosis = 0.0
     for i, j in enumerate(rows):
         n = n_cases[j] + n_controls[j]
         if j != prepared:
             own, prepared = cumulative[offsets[j] :], j
             count = _distinct_scores(ends[j], n_blocks[j], n, own, lattice, score, size)
+            is_smooth = n_blocks[j] == lattice == 0 and 5 <= n_cases[j] <= n - 5
+            if is_smooth:
+                sums = power_sums(score[:count], size[:count], centred[:count])
+                mean = n_cases[j] * sums[1]
+                moments = standard_moments(n, n_cases[j], sums[2], sums[3], sums[4])
+                sd, skewness, kurtosis = moments
+                is_smooth = is_nearly_normal(skewness, kurtosis)
+        z = (thresholds[i] - mean) / sd
+        if is_smooth and z < 1.5:  # nine features in ten, at a tenth of the cost
+            tails[i] = max(0.0, edgeworth_tail(z, skewness, kurtosis))
+            continue
         rounding = _ROUNDING * (1 + n * max(score[0], -score[count - 1]))
         tails[i] = sum_tail(
             score[:count],

@@ -1,0 +1,1 @@
+"""The adaptive selector beside its rivals: ``python -m benchmarks.selection``."""
