@@ -58,9 +58,8 @@ def _label_one_half(cohort: Cohort, random_state: RandomState) -> tuple[Mask, Ma
     """Train on half of each arm; return the other half's positives and negatives."""
     if np.bincount(cohort.treated).min() < 2:
         raise ValueError("method='split' needs at least 2 patients in each arm.")
-    shuffled = make_rng(random_state).permutation(len(cohort.y))
-    by_arm = shuffled[np.argsort(cohort.treated[shuffled], kind="stable")]
-    train, test = np.sort(by_arm[::2]), np.sort(by_arm[1::2])
+    half = cohort.deal(2, make_rng(random_state))
+    train, test = np.flatnonzero(half == 0), np.flatnonzero(half == 1)
     positive, negative = np.zeros((2, len(cohort.y)), dtype=bool)
     positive[test] = cohort.label(train, test)
     negative[test] = ~positive[test]

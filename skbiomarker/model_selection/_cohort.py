@@ -122,6 +122,12 @@ class Cohort:
         """Give each patient the outcome of another."""
         return replace(self, y=self.y[rows], response=self.response[rows])
 
+    def deal(self, n_folds: int, rng: np.random.Generator) -> Rows:
+        """Return a random fold for each patient, with each arm spread evenly."""
+        shuffled = rng.permutation(len(self.y))
+        by_arm = shuffled[np.argsort(self.treated[shuffled], kind="stable")]
+        return np.argsort(by_arm) % n_folds
+
     def label(self, train: Rows, test: Rows) -> Mask:
         """Fit on `train` and mark the positives of `test`: none if no fit exists."""
         try:

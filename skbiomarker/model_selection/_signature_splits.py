@@ -42,9 +42,7 @@ def assign_folds(
     return folds
 
 
-def _deal(
-    counts: NDArray[np.float64], n_splits: int, rng: np.random.RandomState
-) -> Positions:
+def _deal(counts: NDArray[Any], n_splits: int, rng: np.random.RandomState) -> Positions:
     """Give each subject, largest first, to the fold that has least of their classes.
 
     ``StratifiedGroupKFold`` has the same aim, but takes a third as long as quick fits

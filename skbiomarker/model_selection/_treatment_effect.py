@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.model_selection import StratifiedKFold
 
 from .._parallel import run_tasks, spawn_seeds
 from .._validation import RandomState, check_count, check_option, make_rng
@@ -60,10 +59,11 @@ def compare(cohort: Cohort, contrast: str, positive: Mask) -> tuple[float, float
     return compare_groups(y[members], treated[members], outcome)
 
 
-def _held_out_labels(cohort: Cohort, n_splits: int, seed: int) -> Mask:
-    folds = StratifiedKFold(n_splits, shuffle=True, random_state=seed)
+def _held_out_labels(cohort: Cohort, n_splits: int, rng: np.random.Generator) -> Mask:
+    folds = cohort.deal(n_splits, rng)
     positive = np.empty(len(cohort.y), dtype=bool)
-    for train, test in folds.split(positive, cohort.treated):
+    for fold in range(n_splits):
+        train, test = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
         positive[test] = cohort.label(train, test)
     return positive
 
@@ -78,7 +78,7 @@ def _permuted_statistics(
         cohort = cohort.with_outcomes_of(rows)
     else:
         cohort = replace(cohort, treated=rng.permutation(cohort.treated))
-    positive = _held_out_labels(cohort, n_splits, seed)
+    positive = _held_out_labels(cohort, n_splits, rng)
     return [compare(cohort, contrast, positive)[0] for contrast in contrasts]
 
 
@@ -100,7 +100,7 @@ def permute_cross_validation(
         )
     check_count("n_permutations", n_permutations)
     seed, *seeds = spawn_seeds(random_state, 1 + n_permutations)
-    positive = _held_out_labels(cohort, n_splits, seed)
+    positive = _held_out_labels(cohort, n_splits, make_rng(seed))
     observed = np.array([compare(cohort, name, positive)[0] for name in contrasts])
     permuted = run_tasks(
         partial(_permuted_statistics, cohort, contrasts, n_splits),

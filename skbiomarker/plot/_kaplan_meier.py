@@ -17,7 +17,7 @@ from ..survival import PredictiveSignature, RiskGroupClassifier
 from ..survival._contrasts import logrank
 from ..survival._targets import check_survival
 
-_GROUP_NAMES = {
+_GROUP_NAMES: dict[type, tuple[str, str]] = {
     RiskGroupClassifier: ("Low risk", "High risk"),
     PredictiveSignature: ("Negative", "Positive"),
 }

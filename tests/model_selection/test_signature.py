@@ -4,6 +4,7 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 import pytest
+from joblib import parallel_config
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.base import BaseEstimator
@@ -239,7 +240,8 @@ def test_containers(data, wrap):
 
 def test_seed_fixes_a_random_estimator_on_any_number_of_jobs(data):
     forest = ExtraTreesClassifier(3)
-    one, two = (validate(*data, estimator=forest, n_jobs=n) for n in (1, 2))
+    with parallel_config("multiprocessing"):  # processes that need not import again
+        one, two = (validate(*data, estimator=forest, n_jobs=n) for n in (1, 2))
     assert_array_equal(one.scores, two.scores)
 
 

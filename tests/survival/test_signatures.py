@@ -85,13 +85,14 @@ def test_benefit_is_the_interaction_part_of_a_ridge_fit(outcome):
     assert_allclose(model.decision_function(X), benefit - np.median(benefit))
 
 
-def test_treatment_is_routed_through_a_grid_search():
+def test_treatment_is_routed_through_a_grid_search_and_a_pipeline():
     X, y, t = trial(np.random.default_rng(3), "survival", 240, 10, interaction=2)
     selector = CoxSelector(kind="predictive", min_features=2)
     model = make_pipeline(selector, PredictiveSignature())
-    search = GridSearchCV(model, {"predictivesignature__alpha": [1e-300, 0.01]}, cv=2)
+    search = GridSearchCV(PredictiveSignature(), {"alpha": [1e-300, 0.01]}, cv=2)
     with config_context(enable_metadata_routing=True):
         search.fit(X, y, treatment=t)
+        assert model.fit(X, y, treatment=t).score(X, y, treatment=t) > 3
     assert search.best_index_ == 1
     assert_array_equal(pickle.loads(pickle.dumps(search)).predict(X), search.predict(X))
     with pytest.raises(ValueError, match="enable_metadata_routing"):
