@@ -21,6 +21,11 @@ def spawn_seeds(random_state: RandomState, count: int) -> list[int]:
     return make_rng(random_state).integers(2**32 - 1, size=count).tolist()
 
 
+def progress_bar(description: str, total: int | None, progress: bool) -> tqdm:
+    """Return a bar that appears on standard error once two seconds have passed."""
+    return tqdm(None, description, total, leave=False, delay=2, disable=not progress)
+
+
 def _run_on_worker(work: Callable[[Task], Result], task: Task) -> Result:
     # On Dask, joblib calls inside a task would go back to the cluster by default.
     with parallel_config(backend="threading", n_jobs=1):
@@ -33,11 +38,11 @@ def run_tasks(
     *,
     n_jobs: int | None,
     description: str,
-    progress: bool = True,
+    progress: bool | tqdm = True,
 ) -> list[Result]:
     """Return ``[work(task) for task in tasks]``, computed on the active joblib backend.
 
-    With `progress`, a bar appears on standard error once two seconds have passed.
+    A search that makes many such calls passes its own `progress_bar` as `progress`.
     """
     try:
         parallel = Parallel(n_jobs=n_jobs, return_as="generator")
@@ -54,7 +59,11 @@ def run_tasks(
         if isinstance(results, Generator):
             # Otherwise a Ctrl-C that lands outside joblib leaves the workers running.
             cleanup.callback(results.close)
-        bar = tqdm(
-            results, description, len(tasks), leave=False, delay=2, disable=not progress
-        )
-        return list(bar)
+        if not isinstance(progress, tqdm):
+            progress = progress_bar(description, len(tasks), progress)
+            cleanup.enter_context(progress)
+        collected = []
+        for result in results:
+            collected.append(result)
+            progress.update()
+        return collected

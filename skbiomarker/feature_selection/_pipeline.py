@@ -19,6 +19,24 @@ def _steps(estimator: Any) -> list[Any]:
     return [] if estimator in (None, "passthrough") else [estimator]
 
 
+def check_selector(selector: Any) -> Any:
+    """Return a selector, or a pipeline without the steps that follow its selector.
+
+    Those do not change the selection, and would fail on an empty one.
+    """
+    if isinstance(selector, type) or not hasattr(selector, "get_params"):
+        raise ValueError(
+            f"Expected a selector such as PAUCSelector(); got {selector!r}."
+        )
+    if isinstance(selector, Pipeline):
+        for end in range(len(selector), 0, -1):
+            step = selector[end - 1]
+            parts = [step, *getattr(step, "get_params", dict)().values()]
+            if any(hasattr(part, "get_support") for part in parts):
+                return selector[:end]
+    return selector
+
+
 def trace_last(
     fitted: Any, n_features: int, attribute: str = "get_support"
 ) -> tuple[Any, NDArray[np.intp]]:

@@ -4,6 +4,7 @@ import warnings
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils import ClassifierTags, Tags
 from sklearn.utils.metadata_routing import get_routing_for_object
@@ -23,7 +24,13 @@ from .._validation import (
 from ..stats import adjust_pvalues
 from . import _joint
 from ._base import BaseSelector, rank_features
-from ._pipeline import check_shared_labels, declared, selected_mask, trace_last
+from ._pipeline import (
+    check_selector,
+    check_shared_labels,
+    declared,
+    selected_mask,
+    trace_last,
+)
 from ._rank_selectors import PAUCSelector
 from ._stage import Stage, per_feature
 from ._stage_split import check_stage, draw_first_stage
@@ -209,9 +216,10 @@ class TwoStageSelector(BaseSelector):
     def _stages(self) -> list[Any]:
         """Return both stages; a default one looks in the direction of the other."""
         stages = [self.first_stage, self.second_stage]
-        sides = set().union(
-            *(declared(s, "alternative") for s in stages if s is not None)
-        )
+        given = [stage for stage in stages if stage is not None]
+        for stage in given:
+            check_selector(stage)
+        sides = set().union(*(declared(stage, "alternative") for stage in given))
         side = sides.pop() if len(sides) == 1 else "greater"
         return [PAUCSelector(alternative=side) if s is None else s for s in stages]
 
@@ -296,6 +304,17 @@ class TwoStageSelector(BaseSelector):
             "candidate": self._spread(True, n_features, False),
             "first_stage_score": per_feature(self.first_stage_, n_features, "scores_"),
         }
+
+    def summary(self) -> pd.DataFrame:
+        """Tabulate every feature: the selected, the other candidates, then the rest.
+
+        Returns
+        -------
+        DataFrame
+            As from the second stage, with ``candidate`` and ``first_stage_score``.
+        """
+        keys = ["selected", "candidate"]
+        return super().summary().sort_values(keys, ascending=False, kind="stable")
 
     @property
     def alpha(self) -> float:  # type: ignore[override]

@@ -1,7 +1,9 @@
 """Power against sample size, and the sample size for a power."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import optimize, stats
 
-from .._parallel import spawn_seeds
+from .._parallel import progress_bar, spawn_seeds
 from .._validation import RandomState, check_count, check_number
 from ._simulation import SimulatedStudy, check_sizes, name_selectors, simulate
 
@@ -179,14 +181,36 @@ def required_sample_size(
     seeds = spawn_seeds(random_state, check_count("n_repeats", n_repeats, 2))
     quantile = stats.t.ppf((1 + confidence_level) / 2, n_repeats - 1)
     grid, limit = _size_grid(n_range, simulator)
+    with progress_bar("Searching", None, progress) as bar:
+        run = partial(simulate, simulator, seeds=seeds, n_jobs=n_jobs, progress=bar)
+        curve = _search(lambda n: run({n: named}), grid, power, quantile, limit)
+    n, lower, upper = (
+        _crossing(curve.n.to_numpy(), curve.power + margin * curve.power_se, power)
+        for margin in (0, quantile, -quantile)
+    )
+    n = math.ceil(min(n, grid[-1]))
+    interval = (
+        math.floor(min(lower, n)),
+        upper if upper == math.inf else math.ceil(upper),
+    )
+    return SampleSize(
+        n, simulator.n_controls(n), interval, power, confidence_level, curve
+    )
+
+
+def _search(
+    simulate_size: Callable[[int], pd.DataFrame],
+    grid: list[int],
+    power: float,
+    quantile: float,
+    limit: str,
+) -> pd.DataFrame:
+    """Simulate sizes until `power` is bracketed, by `quantile` errors on each side."""
     rows: dict[int, pd.DataFrame] = {}
 
     def reaches(index: int, margin: float) -> bool:
         if index not in rows:
-            plan = {grid[index]: named}
-            rows[index] = simulate(
-                simulator, plan, seeds, n_jobs=n_jobs, progress=progress
-            )
+            rows[index] = simulate_size(grid[index])
         return (rows[index].power + margin * rows[index].power_se).item() >= power
 
     def walk(index: int, step: int, margin: float) -> int:
@@ -210,20 +234,7 @@ def required_sample_size(
         low, high = (low, middle) if reaches(middle, 0) else (middle, high)
     reaches(walk(low, -1, quantile), 0)
     reaches(walk(high, 1, -quantile), 0)
-
-    curve = pd.concat([rows[index] for index in sorted(rows)], ignore_index=True)
-    n, lower, upper = (
-        _crossing(curve.n.to_numpy(), curve.power + margin * curve.power_se, power)
-        for margin in (0, quantile, -quantile)
-    )
-    n = math.ceil(min(n, grid[-1]))
-    interval = (
-        math.floor(min(lower, n)),
-        upper if upper == math.inf else math.ceil(upper),
-    )
-    return SampleSize(
-        n, simulator.n_controls(n), interval, power, confidence_level, curve
-    )
+    return pd.concat([rows[index] for index in sorted(rows)], ignore_index=True)
 
 
 def check_target(power: float, study: dict[str, Any]) -> None:

@@ -15,6 +15,7 @@ from .._estimators import clone_with_defaults
 from .._parallel import run_tasks, spawn_seeds
 from .._validation import RandomState, check_same_rows
 from ..feature_selection._pipeline import (
+    check_selector,
     check_shared_labels,
     labels_for,
     selected_mask,
@@ -32,17 +33,18 @@ def power_and_fdp(selected: Mask, support: Mask) -> tuple[float, float]:
     return float(power), float((n_selected - n_true) / max(n_selected, 1))
 
 
-def _check_support(support: ArrayLike, n_features: int) -> Mask:
-    values = np.asarray(support)
+def _check_support(support: ArrayLike, X: Any) -> Mask:
+    values, n_features = np.asarray(support), np.shape(X)[1]
     if values.shape == (n_features,) and np.isin(values, (0, 1)).all():
         return values.astype(bool)
-    if values.ndim == 1 and values.dtype.kind in "iu":
-        mask = np.isin(np.arange(n_features), values)
+    if values.ndim == 1 and values.dtype.kind in "iuUO":
+        is_named = values.dtype.kind in "UO" and hasattr(X, "columns")
+        mask = pd.Index(X.columns if is_named else range(n_features)).isin(values)
         if mask.sum() == len(values):
             return mask
     raise ValueError(
         f"support must be a mask with one entry for each of the {n_features} features, "
-        f"or distinct column numbers below that; got {values.dtype} of shape "
+        f"or distinct column numbers or names; got {values.dtype} of shape "
         f"{values.shape}."
     )
 
@@ -54,10 +56,9 @@ class _RecoveryScorer:
     sign: int = 1
 
     def __call__(self, estimator: Any, X: Any, y: Any = None) -> float:
-        n_features = np.shape(X)[1]
         power, fdp = power_and_fdp(
-            selected_mask(estimator, n_features),
-            _check_support(self.support, n_features),
+            selected_mask(estimator, np.shape(X)[1]),
+            _check_support(self.support, X),
         )
         return power if self.is_power else self.sign * fdp
 
@@ -68,7 +69,7 @@ def power_scorer(support: ArrayLike) -> Callable[..., float]:
     Parameters
     ----------
     support : array-like
-        The true markers, as a mask or as column numbers.
+        The true markers, as a mask, or as column numbers or names.
 
     Returns
     -------
@@ -93,7 +94,7 @@ def fdp_scorer(support: ArrayLike, *, negate: bool = True) -> Callable[..., floa
     Parameters
     ----------
     support : array-like
-        The true markers, as a mask or as column numbers.
+        The true markers, as a mask, or as column numbers or names.
     negate : bool, default=True
         Scikit-learn maximises scores, so a loss is negated, as in
         ``"neg_mean_squared_error"``. False gives the proportion itself.
@@ -136,7 +137,7 @@ def cross_val_power(
     X : array-like of shape (n_samples, n_features)
     y : array-like of shape (n_samples,)
     support : array-like
-        The true markers, as a mask or as column numbers.
+        The true markers, as a mask, or as column numbers or names.
     cv : int, splitter or iterable, default=5
         As in ``cross_validate``; a number gives stratified folds.
     classifier : classifier, optional
@@ -170,10 +171,11 @@ def cross_val_power(
     0     0           1    1.0  0.0        1.0
     1     1           1    1.0  0.0        1.0
     """
+    selector = check_selector(selector)
     is_case, _ = check_shared_labels(y, pos_label, selector)
     check_same_rows(X=X, y=y, groups=groups)
-    table, names = as_table(X)
-    truth = _check_support(support, len(names))
+    table, _ = as_table(X)
+    truth = _check_support(support, X)
     labels = labels_for(selector, y, is_case)
     splits = list(check_cv(cv, is_case, classifier=True).split(table, labels, groups))
     folds = run_tasks(

@@ -10,13 +10,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.utils import Bunch
+from tqdm import tqdm
 
 from .._estimators import clone_with_defaults
 from .._parallel import run_tasks
 from .._validation import check_count, check_matrix, check_number
 from ..datasets import make_screening_data
 from ..exceptions import EmptySelectionWarning, SampleSizeWarning
-from ..feature_selection._pipeline import declared, selected_mask
+from ..feature_selection._pipeline import check_selector, declared, selected_mask
 from ._recovery import power_and_fdp
 
 # Called with the number of cases, the repeat's seed and a generator.
@@ -77,12 +78,7 @@ def name_selectors(selectors: Any) -> dict[Hashable, Any]:
         selectors = dict(zip(names, listed, strict=True))
     if not selectors:
         raise ValueError("selectors is empty; give at least one.")
-    for selector in selectors.values():
-        if isinstance(selector, type) or not hasattr(selector, "get_params"):
-            raise ValueError(
-                f"Expected a selector such as PAUCSelector(); got {selector!r}."
-            )
-    return dict(selectors)
+    return {name: check_selector(selector) for name, selector in selectors.items()}
 
 
 def check_sizes(sample_sizes: Any) -> list[int]:
@@ -99,7 +95,7 @@ def simulate(
     seeds: Sequence[int],
     *,
     n_jobs: int | None,
-    progress: bool,
+    progress: bool | tqdm,
 ) -> pd.DataFrame:
     """Return the mean power and FDP, with standard errors, by size and selector.
 

@@ -2,21 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
+from tqdm import tqdm
 
 from .._estimators import clone_with_defaults
-from .._parallel import spawn_seeds
+from .._parallel import progress_bar, spawn_seeds
 from .._validation import RandomState, check_count, check_number
-from ..feature_selection._pipeline import declared
+from ..feature_selection._pipeline import check_selector, declared
 from ..feature_selection._stage_split import count_for_share
 from ..feature_selection._two_stage import TwoStageSelector
 from ._power_curve import check_target
-from ._simulation import SimulatedStudy, name_selectors, simulate
+from ._simulation import SimulatedStudy, simulate
 
 Price = float | tuple[float, float]
 
@@ -44,12 +44,12 @@ class _Planner:
         study: SimulatedStudy,
         cost_per_sample: Price,
         cost_per_measurement: Price,
-        **run: Any,
+        n_jobs: int | None,
     ) -> None:
-        name_selectors([selector])
+        selector = check_selector(selector)
         if not isinstance(selector, TwoStageSelector):
             selector = TwoStageSelector(selector, selector)
-        self.template, self.study, self.run = selector, study, run
+        self.template, self.study, self.n_jobs = selector, study, n_jobs
         self.n_features = study.n_features
         self.per_sample = _check_price("cost_per_sample", cost_per_sample)
         self.per_value = _check_price("cost_per_measurement", cost_per_measurement)
@@ -101,16 +101,43 @@ class _Planner:
             samples @ self.per_sample + values @ self.per_value
         )
 
-    def evaluate(self, designs: Sequence[_Design], seeds: list[int]) -> pd.DataFrame:
+    def evaluate(
+        self, designs: Sequence[_Design], seeds: list[int], progress: bool | tqdm
+    ) -> pd.DataFrame:
         plan: dict[int, dict[Any, Any]] = {}
         for design in designs:
             plan.setdefault(design.n, {})[design] = self.selector(design)
-        results = simulate(self.study, plan, seeds, **self.run)
+        results = simulate(
+            self.study, plan, seeds, n_jobs=self.n_jobs, progress=progress
+        )
         columns = [*_Design._fields, "n", "n_measurements", "cost"]
         rows = [(*design, design.n, *self.price(design)) for design in results.selector]
         table = pd.DataFrame(rows, columns=columns).join(results.iloc[:, 2:])
         position = {design: row for row, design in enumerate(results.selector)}
         return table.iloc[[position[d] for d in designs]].reset_index(drop=True)
+
+    def cheapest(
+        self, designs: list[_Design], power: float, seeds: list[int], bar: tqdm
+    ) -> tuple[_Design | None, dict[_Design, dict[str, Any]]]:
+        """Return the cheapest to pass on both halves of `seeds`, and all results."""
+        costs = {design: self.price(design)[1] for design in designs}
+        half = len(seeds) // 2
+        rows: dict[_Design, dict[str, Any]] = {}
+        best = None
+        for n in sorted({design.n for design in designs}):
+            budget = np.inf if best is None else costs[best]
+            if not (cheaper := [d for d in designs if d.n == n and costs[d] < budget]):
+                continue
+            results = self.evaluate(cheaper, seeds[:half], bar).to_dict("records")
+            rows.update(zip(cheaper, results, strict=True))
+            for design in sorted(cheaper, key=costs.__getitem__):
+                if rows[design]["power"] >= power:
+                    again = self.evaluate([design], seeds[half:], bar)
+                    (rows[design],) = again.to_dict("records")
+                if rows[design]["power"] >= power:
+                    best = design
+                    break
+        return best, rows
 
 
 def _check_price(name: str, price: Any) -> list[float]:
@@ -176,13 +203,12 @@ def two_stage_power(
         SimulatedStudy(study, control_ratio),
         cost_per_sample,
         cost_per_measurement,
-        n_jobs=n_jobs,
-        progress=progress,
+        n_jobs,
     )
     if n_candidates is None:
         n_candidates = planner.template.n_candidates
     seeds = spawn_seeds(random_state, check_count("n_repeats", n_repeats))
-    return planner.evaluate(planner.designs(allocations, n_candidates), seeds)
+    return planner.evaluate(planner.designs(allocations, n_candidates), seeds, progress)
 
 
 @dataclass(frozen=True, eq=False)
@@ -281,12 +307,7 @@ def optimize_two_stage(
     check_target(power, study)
     simulator = SimulatedStudy(study, control_ratio)
     planner = _Planner(
-        selector,
-        simulator,
-        cost_per_sample,
-        cost_per_measurement,
-        n_jobs=n_jobs,
-        progress=progress,
+        selector, simulator, cost_per_sample, cost_per_measurement, n_jobs
     )
     if allocations is None:
         totals = [n for n in _TOTALS if simulator.fits(n)] or _TOTALS[:1]
@@ -296,25 +317,10 @@ def optimize_two_stage(
         n_candidates = [
             max(1, round(s * planner.n_features)) for s in _CANDIDATE_SHARES
         ]
-    designs = sorted(planner.designs(allocations, n_candidates), key=lambda d: d.n)
-    costs = {design: planner.price(design)[1] for design in designs}
+    designs = planner.designs(allocations, n_candidates)
     seeds = spawn_seeds(random_state, 2 * check_count("n_repeats", n_repeats))
-
-    rows: dict[_Design, dict[str, Any]] = {}
-    best = None
-    for _, group in groupby(designs, key=lambda design: design.n):
-        cheaper = [d for d in group if best is None or costs[d] < costs[best]]
-        if not cheaper:
-            continue
-        results = planner.evaluate(cheaper, seeds[:n_repeats]).to_dict("records")
-        rows.update(zip(cheaper, results, strict=True))
-        for design in sorted(cheaper, key=costs.__getitem__):
-            if rows[design]["power"] >= power:
-                again = planner.evaluate([design], seeds[n_repeats:])
-                (rows[design],) = again.to_dict("records")
-            if rows[design]["power"] >= power:
-                best = design
-                break
+    with progress_bar("Searching", None, progress) as bar:
+        best, rows = planner.cheapest(designs, power, seeds, bar)
 
     table = pd.DataFrame(rows.values()).sort_values(
         "cost", kind="stable", ignore_index=True

@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse, stats
 from sklearn import config_context
 from sklearn.base import BaseEstimator, clone
-from sklearn.feature_selection import SelectFdr, SelectKBest, VarianceThreshold
+from sklearn.feature_selection import RFE, SelectFdr, SelectKBest, VarianceThreshold
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -189,6 +189,13 @@ def test_summary_and_names_survive_pickling():
     assert_allclose(table.effect[:20], second.diff().loc[1, table.index[:20]])
 
 
+def test_a_second_stage_needs_no_pvalues():
+    second = RFE(LogisticRegression(), n_features_to_select=4, step=8)
+    table = two_stage(second=second).fit(X, y).summary()
+    assert table.selected.tolist() == [True] * 4 + [False] * 116
+    assert table.qvalue.isna().all()
+
+
 def test_an_empty_selection_is_announced():
     fitted = two_stage(second=TTestSelector(alpha=1e-30)).fit(X, y)
     with pytest.warns(EmptySelectionWarning):
@@ -294,6 +301,7 @@ def test_weights_from_both_stages_do_not_multiply():
         ({}, {"strata": y}, "determines the label"),
         ({"second": SelectFdr()}, {"strata": STAGE}, "takes no strata"),
         ({"second": SelectKBest(), "analysis": "joint"}, {}, "by an error rate"),
+        ({"first": "pauc"}, {}, "Expected a selector"),
         ({"first": StandardScaler()}, {}, "no scores_"),
         ({"first": PAUCSelector(pos_label=0), "pos_label": 1}, {}, "both 0 and 1"),
     ],

@@ -1,3 +1,4 @@
+import itertools
 import tracemalloc
 
 import numpy as np
@@ -113,6 +114,15 @@ def test_sample_size_is_that_of_the_noncentral_t(shift, ratio):
     assert size.interval[0] <= exact <= size.interval[1] < 1.4 * exact
     assert size.n == pytest.approx(exact, rel=0.1)
     assert size.n_controls == ratio * size.n
+
+
+@pytest.mark.parametrize("progress", [True, False])
+def test_one_bar_counts_the_data_sets_of_a_whole_search(progress, monkeypatch, capsys):
+    clock = itertools.count()
+    monkeypatch.setattr("tqdm.std.time", lambda: next(clock))
+    size = required_sample_size(UNCORRECTED, n_repeats=2, progress=progress, **SHIFTED)
+    last_count = f"Searching: {2 * len(size.curve)}it"
+    assert (last_count in capsys.readouterr().err) == progress
 
 
 @pytest.mark.parametrize(

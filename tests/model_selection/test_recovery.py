@@ -41,18 +41,19 @@ def test_folds_equal_a_loop_written_out():
 
 
 def test_a_fold_without_a_selection_counts_as_chance():
-    selector = TTestSelector(alpha=1e-12)
+    selector = make_pipeline(TTestSelector(alpha=1e-12), StandardScaler())
     table = cross_val_power(selector, X, y, SUPPORT, classifier=LogisticRegression())
     assert table[["power", "fdp", "auc"]].to_numpy().tolist() == [[0, 0, 0.5]] * 5
 
 
-def test_text_labels_frames_and_column_numbers_change_nothing():
+def test_text_labels_frames_and_column_names_change_nothing():
     options = {"classifier": LogisticRegression(), "cv": 3}
     selector, labels = TTestSelector(min_features=2), np.where(y, "case", "control")
     frame, columns = pd.DataFrame(X).add_prefix("g"), np.flatnonzero(SUPPORT)
+    names = frame.columns[columns]
     pd.testing.assert_frame_equal(
-        cross_val_power(selector, frame, labels, columns, pos_label="case", **options),
-        cross_val_power(selector, X, y, SUPPORT, **options),
+        cross_val_power(selector, frame, labels, names, pos_label="case", **options),
+        cross_val_power(selector, X, y, columns, **options),
     )
 
 
@@ -87,7 +88,7 @@ def test_columns_are_traced_through_steps_that_drop_or_reorder_them():
         power_scorer(direct)(make_pipeline(PCA(9), SelectKBest(k=5)).fit(X, y), X, y)
 
 
-@pytest.mark.parametrize("support", [SUPPORT[1:], [3, 3], [80], [0.5]])
+@pytest.mark.parametrize("support", [SUPPORT[1:], [3, 3], [80], [0.5], ["g1"]])
 def test_support_must_fit_the_features(support):
     with pytest.raises(ValueError, match="each of the 80 features"):
         cross_val_power(TTestSelector(), X, y, support)
