@@ -47,6 +47,8 @@ class Command(click.Command):
         try:
             with warnings.catch_warnings():
                 warnings.showwarning = show_warning
+                for for_programmers in (DeprecationWarning, FutureWarning):
+                    warnings.simplefilter("ignore", for_programmers)
                 return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly
