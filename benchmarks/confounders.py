@@ -35,7 +35,7 @@ def studies() -> Iterator[tuple[str, np.ndarray, np.ndarray, dict]]:
         "age, counts": rng.poisson(np.exp(age / 2 - 1), (200, N_FEATURES)),
         "age, censored": np.maximum(age + noise(), -1),
         "age, multiplies by exp(0.5 z)": np.exp(0.5 * (age + noise())),
-        "age, multiplies by exp(0.15 z)": np.exp(0.15 * (age + noise())),
+        "age, multiplies by exp(0.1 z)": np.exp(0.1 * (age + noise())),
     }.items():
         yield name, X, y, {"covariates": age}
 

@@ -56,7 +56,7 @@ class BaseSelector(SelectorMixin, BaseEstimator):
     def _record_input(self, matrix: Matrix) -> None:
         # validate_data would do this, in more time than the tests take on a wide frame.
         self.n_features_in_ = matrix.shape[1]
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         self._column_labels = None
         if matrix.columns is None:
             return
@@ -82,7 +82,7 @@ class BaseSelector(SelectorMixin, BaseEstimator):
     def _get_support_mask(self) -> NDArray[np.bool_]:
         check_is_fitted(self, "qvalues_")
         mask = self._passes(self.qvalues_)
-        n_passed = np.count_nonzero(mask)
+        n_passed = int(np.count_nonzero(mask))
         n_kept = max(n_passed, self.min_features)
         if self.max_features is not None:
             n_kept = min(n_kept, self.max_features)

@@ -99,7 +99,7 @@ class RankSelector(CaseControlSelector):
     """A selector whose permutation p-values have a floor."""
 
     def _warn_if_out_of_reach(self, scores: Scores, y: Any, strata: Any) -> None:
-        n_tests = np.count_nonzero(~np.isnan(self.pvalues_))
+        n_tests = int(np.count_nonzero(~np.isnan(self.pvalues_)))
         if not n_tests or self._passes(self.qvalues_).any():
             return
         n_tests = n_tests if self.correction else 1

@@ -97,7 +97,7 @@ def welch_contrast(study: Study) -> Contrast:
     return Contrast(*study.map_blocks(work))
 
 
-def _satterthwaite(errors: Vector, df: Vector) -> tuple[Vector, Vector, Vector]:
+def _satterthwaite(errors: Vector, df: NDArray) -> tuple[Vector, Vector, Vector]:
     """Combine two standard errors into the last three fields of a `Contrast`."""
     total = np.hypot(*errors)
     return total, np.ones_like(total), 1 / ((errors / total) ** 4 / df).sum(axis=0)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._jit import kernel
-from ._rank_statistics import RankStatistic
+from ._rank_statistics import KolmogorovSmirnov, PartialAUC, RankStatistic
 from ._ranking import Ranking, Ties, group_by_key, pattern_keys
 
 Array = NDArray[np.float64]
@@ -41,7 +41,7 @@ def _patterns(
         if (own := np.flatnonzero(wanted[rows])).size:
             keys = pattern_keys(*ranking.ties)[own]
             _, first, pattern = np.unique(keys, return_index=True, return_inverse=True)
-            distinct = Ties(*(field[own[first]] for field in ranking.ties))
+            distinct = Ties._make(field[own[first]] for field in ranking.ties)
             yield stratum, rows[own], raw[own], pattern, distinct
 
 
@@ -66,7 +66,8 @@ def enumerated_tails(
     features = np.flatnonzero(wanted)
     kinds = np.unique(members[features], axis=0, return_inverse=True)[1].ravel()
     for group in (features[group] for group in group_by_key(kinds)):
-        sums, chances = np.zeros(1), np.ones(1)
+        sums: Array = np.zeros(1)
+        chances: NDArray = np.ones(1)
         for values, shares in (atoms[m] for m in members[group[0]] if m >= 0):
             sums, same = np.unique(np.add.outer(sums, values), return_inverse=True)
             chances = np.bincount(same.ravel(), np.outer(chances, shares).ravel())
@@ -86,7 +87,7 @@ def _atoms(statistic: RankStatistic, pattern: bytes, n1: int) -> tuple[Array, Ar
     ends = np.frombuffer(pattern, np.int32)
     n0 = int(ends[-1]) - n1
     chosen = _subsets(n1 + n0, min(n1, n0))
-    passed = np.sum([rank[:, None] < ends for rank in chosen.T], axis=0, dtype=np.int32)
+    passed = np.asarray((chosen[:, :, None] < ends).sum(axis=1), np.int32)
     sizes = (np.full(len(chosen), size) for size in (len(ends) - 1, n1, n0))
     ties = Ties(np.tile(ends, (len(chosen), 1)), *sizes)
     cases = passed if n1 <= n0 else ends - passed
@@ -107,6 +108,7 @@ def gridded_tails(
     observed = np.zeros(len(wanted), np.int64)
     members = np.full((len(wanted), len(terms)), -1)
     tables, count = [], 0
+    terms = [_without_slight_ties(statistic, term) for term in terms]
     for stratum, features, raw, pattern, ties in _patterns(terms, wanted):
         table = _distributions(statistic, ties, sd / per_sd, per_sd)
         observed[features] += _points(table, pattern, raw)
@@ -114,6 +116,28 @@ def gridded_tails(
         tables.append(table)
         count += len(table)
     return _convolved_tails(np.concatenate(tables), members[wanted], observed[wanted])
+
+
+def _without_slight_ties(statistic: RankStatistic, term: Term) -> Term:
+    """Let a large stratum whose ties are all short share the untied distribution.
+
+    Ties only narrow these distributions, so that errs, slightly, on the safe side.
+    """
+    ends, n_blocks, n1, n0 = ties = term.ranking.ties
+    if isinstance(statistic, PartialAUC):
+        depth = statistic.top * (n1 + n0)
+        longest = np.where(statistic.top * np.minimum(n1, n0) >= 10, depth / 4, 0)
+    elif isinstance(statistic, KolmogorovSmirnov):
+        depth, longest = n1 + n0, np.sqrt(np.minimum(n1, n0)) / 4
+    else:
+        return term
+    if longest.max() < 2:
+        return term
+    counts = np.arange(ends.shape[1] - 1) < n_blocks[:, None]
+    counts &= ends[:, :-1] < 4 * depth[:, None]
+    is_slight = (np.diff(ends) * counts).max(axis=1) <= longest
+    ties = ties._replace(n_blocks=np.where(is_slight, 0, n_blocks))
+    return term._replace(ranking=term.ranking._replace(ties=ties))
 
 
 @cache
@@ -132,9 +156,10 @@ def _distributions(
     statistic: RankStatistic, ties: Ties, step: float, per_sd: float
 ) -> Array:
     """Return, per row and level: the lowest raw value, the points and the chance."""
-    slots = [_cache_slot(statistic, *key, step, per_sd) for key in _keys(ties)]
+    keys = zip(_keys(ties), ties.n_controls.tolist(), strict=True)
+    slots = [_cache_slot(statistic, *key, step, per_sd) for key in keys]
     if new := [i for i, slot in enumerate(slots) if not slot]:
-        own = Ties(*(field[new] for field in ties))
+        own = Ties._make(field[new] for field in ties)
         per_point = step / stratum_weights(statistic, *own[2:])[1][:, None]
         mean, sd = statistic.null_scale(*own[2:])
         levels = np.rint((mean[:, None] + sd[:, None] * _levels(per_sd)) / per_point)

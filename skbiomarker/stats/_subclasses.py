@@ -36,6 +36,7 @@ def comparisons(
     # A slope orders tied values by the covariate, which then stands in for the label.
     is_fragile = np.maximum(largest_tie, np.sqrt(outer_tie) / 2) * imbalance > 0.4
     is_fragile |= _is_irregular(fit.errors, ~np.isnan(values), score)
+    is_fragile |= _wants_another_scale(values, fit, score)
     fine = _subclasses(study.strata, score, imbalance)
     is_small = np.bincount(study.strata)[study.strata] < _SMALL_STRATUM
     coarse = np.where(is_small, -1 - study.strata, fine)
@@ -86,6 +87,25 @@ def _is_irregular(errors: Array, seen: NDArray[np.bool_], score: Array) -> NDArr
             | (trend(np.abs(errors), score) > 3.5)
             | (trend(errors, score**2) > 3.5)
         )
+
+
+def _wants_another_scale(values: Array, fit: LabelFit, score: Array) -> NDArray:
+    """Run the score test for a power transform, which raw intensities often need.
+
+    It pools skew, spread and bend, and so finds what is too mild in each of them.
+    """
+    seen = ~np.isnan(values)
+    n = seen.sum(axis=1, keepdims=True)
+    with np.errstate(all="ignore"):
+        sd = np.sqrt(np.vecdot(fit.errors, fit.errors)[:, None] / n)
+        along = seen * (score - (seen @ score)[:, None] / n)
+        fitted = values / fit.without_label.scale[:, None] - fit.without_label.values
+        slope = np.vecdot(np.nan_to_num(fitted), along) / np.vecdot(along, along)
+        error, mean = fit.errors / sd, slope[:, None] * along / sd
+        squares = np.vecdot(mean, mean)
+        bend = seen * (mean**2 - squares[:, None] / n)
+        total = np.vecdot(error, error * (error + 2 * mean) + bend)
+        return total**2 > 3.5**2 * (6 * n[:, 0] + 8 * squares + np.vecdot(bend, bend))
 
 
 @kernel

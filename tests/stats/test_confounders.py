@@ -30,10 +30,10 @@ def sites(*sizes):
     return y, np.repeat(np.arange(len(sizes)), np.sum(sizes, axis=1))
 
 
-def assert_error_rate(pvalue, slack=1.0):
+def assert_error_rate(pvalue):
     for level in 0.05, 0.005:
         margin = 3.5 * np.sqrt(level / len(pvalue))
-        assert np.mean(pvalue <= level) < slack * level + margin
+        assert np.mean(pvalue <= level) < level + margin
 
 
 @pytest.mark.parametrize("name", METHODS)
@@ -82,6 +82,23 @@ def test_covariate_that_differs_between_the_groups(name, kind):
     pvalue = METHODS[name]().fit(X, y, covariates=age).pvalues_
     assert_error_rate(pvalue[10:])
     assert np.median(pvalue[:10]) < 1e-3
+
+
+def test_mild_multiplicative_covariate_in_the_tail():
+    rng, y = np.random.default_rng(0), np.arange(200) < 100
+    age, noise = rng.normal(size=200) + y, rng.normal(size=(200, 3000))
+    noise[y, :10] += 2.5
+    pvalue = stats.pauc_test(np.exp(0.2 * (age[:, None] + noise)), y, covariates=age)[1]
+    assert_error_rate(pvalue[10:])
+    assert np.median(pvalue[:10]) < 1e-3
+
+
+@pytest.mark.parametrize("name", TESTS)
+def test_constant_feature_under_confounders(study, name):
+    X, y, site, table = study
+    X[:, 0] = 1e200
+    pvalue = TESTS[name](X, y, covariates=table, strata=site).pvalue[0]
+    assert_allclose(pvalue, 1 if name in RANK_TESTS else np.nan)
 
 
 @pytest.mark.parametrize("name", RANK_TESTS)
@@ -237,6 +254,15 @@ def test_larger_strata_against_random_relabellings(name, decimals):
         share, claimed = np.mean(statistic >= cut - 1e-12), pvalue[statistic == cut][0]
         margin = 3.5 * np.sqrt(share / count)
         assert 0.9 * share - margin < claimed < 1.25 * share + margin
+
+
+@pytest.mark.parametrize("name", ["ks", "pauc"])
+def test_slight_ties_in_large_strata_barely_move_the_pvalue(name):
+    rng, (y, site) = np.random.default_rng(0), sites((150, 130), (120, 170))
+    X = rng.normal(size=(len(y), 40)) + np.outer(y, np.linspace(0, 0.4, 40))
+    tied, untied = (TESTS[name](x, y, strata=site).pvalue for x in (X.round(3), X))
+    assert untied.min() < 1e-4
+    assert_allclose(tied, untied, rtol=0.25)
 
 
 def test_van_elteren_far_in_the_tail():

@@ -5,6 +5,7 @@ spares a feature with ties the null distribution of each of its strata.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,7 +26,7 @@ class StratifiedScores:
         self._n_strata = np.zeros(n_features, np.int64)
         self._totals = np.zeros(n_features)
 
-    def add(self, rows: NDArray[np.intp], *stratum: object) -> None:
+    def add(self, rows: NDArray[np.intp], *stratum: Any) -> None:
         """Add a stratum to the features `rows`; see `_add` for what describes it."""
         _add(self._blocks, self._strata, self._n_strata, self._totals, rows, *stratum)
 
