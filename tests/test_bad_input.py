@@ -32,6 +32,7 @@ BAD_STUDIES = {
     "text in column 1": {"X": with_value("n.d.").to_numpy()},
     "text in column 'id'": {"X": pl.DataFrame({"a": range(8), "id": list("abcdefgh")})},
     "column 'day'": {"X": X.assign(day=pd.Timestamp("2020-03-01"))},
+    "column 'on'": {"X": pl.DataFrame({"on": np.arange(8).astype("M8[D]")})},
     "2D array": {"X": X.a},
     "0 feature": {"X": X.iloc[:, :0]},
     "missing label.*position 7": {"y": [*Y[:7], np.nan]},

@@ -60,7 +60,7 @@ def check_matrix(X: Any) -> Matrix:
     if isinstance(X, pd.DataFrame):
         matrix = _from_pandas(X)
     elif polars and isinstance(X, polars.DataFrame):
-        matrix = _from_polars(X)
+        matrix = _from_polars(X, polars)
     elif sparse.issparse(X):
         matrix = _from_sparse(X)
     else:
@@ -117,7 +117,19 @@ def _from_array(X: Any, columns: Any = None) -> Matrix:
 
 
 def _from_pandas(X: pd.DataFrame) -> Matrix:
+    # read_csv stores each column apart, and then `iloc` takes 20 times as long as a t
+    # test. pandas has no public way round that short of copying the frame.
+    is_plain = hasattr(X, "_get_column_array") and all(
+        isinstance(dtype, np.dtype) and dtype.kind in "biuf"
+        for dtype in set(X.dtypes.tolist())
+    )
+    if is_plain and getattr(getattr(X, "_mgr", None), "nblocks", 0) == 1:
+        return _from_array(X.to_numpy(), X.columns)  # a view
+
     def read(start: int, stop: int) -> NDArray[Any]:
+        if is_plain:
+            chosen = range(X.shape[1])[start:stop]
+            return np.array(list(map(X._get_column_array, chosen))).T
         part = X.iloc[:, start:stop]
         block = part.to_numpy()
         if block.dtype.kind in "biuf":
@@ -132,18 +144,14 @@ def _from_pandas(X: pd.DataFrame) -> Matrix:
     return Matrix(X.shape, read, X.columns)
 
 
-def _from_polars(X: Any) -> Matrix:
+def _from_polars(X: Any, polars: Any) -> Matrix:
     columns = X.columns
+    for name, dtype in X.select(polars.selectors.temporal()).schema.items():
+        raise ValueError(f"X has {dtype} values in column {name!r}. Drop the column.")
 
     def read(start: int, stop: int) -> NDArray[Any]:
-        part = X[:, start:stop]
-        for dtype in set(part.dtypes):
-            if dtype.is_temporal():
-                name = part.columns[part.dtypes.index(dtype)]
-                raise ValueError(
-                    f"X has {dtype} values in column {name!r}. Drop the column."
-                )
-        return _from_array(part.to_numpy(), columns[start:stop]).read(0, part.width)
+        names = columns[start:stop]
+        return _from_array(X[names].to_numpy(), names).read(0, len(names))
 
     return Matrix(X.shape, read, columns)
 

@@ -22,6 +22,7 @@ RANK_TESTS = {
     "auc": stats.auc_test,
     "pauc": partial(stats.pauc_test, max_fpr=0.25),
     "sensitivity": partial(stats.sensitivity_test, specificity=0.75),
+    "tail": stats.tail_test,
 }
 TESTS = T_TESTS | RANK_TESTS
 SHAPES = {

@@ -56,6 +56,11 @@ def split_entries(X):
     return sparse.csr_array((np.tile(X / 2, 2).ravel(), indices, indptr), X.shape)
 
 
+def column_by_column(X):
+    """A frame stored as read_csv stores it."""
+    return pd.DataFrame(dict(enumerate(X.T.copy())), copy=False)
+
+
 CONTAINERS = [
     lambda X: X.astype(np.float32),
     lambda X: X.astype(">f8"),
@@ -72,6 +77,9 @@ CONTAINERS = [
     sparse.lil_matrix,
     split_entries,
     pd.DataFrame,
+    lambda X: pd.DataFrame(X).iloc[:, ::-1].copy().iloc[:, ::-1],
+    column_by_column,
+    lambda X: column_by_column(X).astype({0: "float32", 1: "int32"}),
     lambda X: pd.DataFrame(X).astype("Float64"),
     lambda X: pd.DataFrame(X).convert_dtypes(),
     lambda X: pd.DataFrame(X).astype({0: "float32", 1: "int32", 2: "Int64"}),
@@ -182,7 +190,9 @@ def test_missing_values_are_left_out_per_feature(test):
 
 
 @pytest.mark.parametrize("name", ["t", "auc", "pauc"])
-@pytest.mark.parametrize("container", [np.float32, pd.DataFrame, sparse.csr_array])
+@pytest.mark.parametrize(
+    "container", [np.float32, pd.DataFrame, column_by_column, sparse.csr_array]
+)
 def test_the_matrix_is_never_copied_whole(name, container):
     rng, y = np.random.default_rng(3), np.arange(500) % 2
     X = rng.random((500, 4000))
