@@ -28,7 +28,7 @@ class JointRule(BaseSelector):
                 f"which {type(selector).__name__} does not. Use one of this library's "
                 "selectors or SelectFdr, or analysis='replication'."
             )
-        self.alpha = selector.alpha
+        self.alpha = self.selector.alpha
         self.correction = getattr(selector, "correction", None)
         for kind, correction in _CORRECTIONS.items():
             if isinstance(selector, kind):

@@ -161,7 +161,7 @@ class Evidence:
         margins = gains - self.hurdles
         keys = margins if rng is None else margins + rng.gumbel(size=margins.shape)
         row, kind = np.unravel_index(keys.argmax(), margins.shape)
-        return margins[row, kind], (int(kind), shares[row])
+        return margins[row, kind], (int(kind), float(shares[row]))
 
 
 def _count_cells(

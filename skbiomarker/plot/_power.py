@@ -24,7 +24,7 @@ def _draw_line(
     ax: Axes, rows: pd.DataFrame, x: str, y: str, number: int, style: dict[str, Any]
 ) -> Any:
     rows = rows.sort_values(x)
-    style = {"marker": _MARKERS[number % len(_MARKERS)], "markersize": 4} | style
+    style = {"marker": _MARKERS[number % len(_MARKERS)], "markersize": 4, **style}
     # Matplotlib would read a name with two dollar signs as a formula.
     style["label"] = str(style["label"]).replace("$", r"\$")
     (line,) = ax.plot(rows[x], rows[y], **style)
@@ -37,7 +37,10 @@ def _finish(ax: Axes, lines: list[Any], target: float | None) -> None:
     if target is not None:
         check_number("target", target, 0, 1, closed="both")
         ax.axhline(target, color="0.5", linestyle=":", linewidth=1)
-    ax.legend(lines, [line.get_label() for line in lines], fontsize="small")
+    # Named afterwards, since older Matplotlib drops a name that starts with "_".
+    legend = ax.legend(lines, [" "] * len(lines), fontsize="small")
+    for text, line in zip(legend.get_texts(), lines, strict=True):
+        text.set_text(line.get_label())
 
 
 class PowerCurveDisplay:

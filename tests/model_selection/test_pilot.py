@@ -26,7 +26,7 @@ SMALL = make_screening_data(
 def test_a_pilot_predicts_the_true_power(prevalence, scale, selector):
     pilot = make_screening_data(50, prevalence=prevalence, **STUDY)
     table = pilot_power(selector, scale(pilot.data), pilot.target, [70, 150], **QUICK)
-    truth = power_curve(selector, [70, 150], prevalence=prevalence, **STUDY)
+    truth = power_curve(selector, [70, 150], prevalence=prevalence, **STUDY | QUICK)
     assert table.power.tolist() == pytest.approx(truth.power.tolist(), abs=0.15)
     assert table.n_markers[0] == pytest.approx(100, rel=0.4)
     assert (table.fdr <= selector.alpha + 2.5 * table.fdr_se).all()

@@ -79,7 +79,7 @@ def test_any_selector_sees_the_same_data_sets():
 
 def test_workers_change_nothing_even_for_random_selectors():
     selectors = [
-        TwoStageSelector(n_candidates=60),
+        TwoStageSelector(TTestSelector(), TTestSelector(), n_candidates=60),
         SelectFromModel(ExtraTreeClassifier()),
     ]
     serial = power_curve(selectors, [40, 60], n_repeats=4, **SHIFTED)
