@@ -165,6 +165,10 @@ def with_error(row, column="power"):
     return f"{row[column]:.2f} ± {row[f'{column}_se']:.2f}"
 
 
+def fdr_and_power(row):
+    return f"{row.fdr:.3f} ± {row.fdr_se:.3f} ({row.power:.2f})"
+
+
 def compare(row, paper):
     gap = row.power - float(paper.lstrip("<> "))
     gap = {"<": gap, ">": -gap}.get(paper[0], abs(gap))
@@ -248,13 +252,17 @@ def main():
         for part in (one_stage, two_stages, rankers, unequal_variances)
     )
     print_comparison(one, two)
+    cells = pd.concat([one, two])
+    excess = (cells.fdr - cells.alpha) / cells.fdr_se
+    print(
+        f"Of {len(cells)} cells, {(excess > 2).sum()} have an FDR more than 2 standard "
+        f"errors above alpha, and {(excess > 3).sum()} more than 3.\n"
+    )
     print_grid(variances, "selector", "variance_sd", with_error)
     rates = run_or_read(
         error_rates, run | {"n_repeats": 5 * args.repeats}, args.results
     )
-    print_grid(
-        rates, "selector", "design", lambda r: f"{r.power:.2f} / {with_error(r, 'fdr')}"
-    )
+    print_grid(rates, "selector", "design", fdr_and_power)
 
     panels = {
         f"{noise} noise, {alpha:.0%} FDR": {"noise": noise, "alpha": alpha}
