@@ -1,4 +1,4 @@
-"""Time every feature: ``python -m benchmarks [AREA ...]``, after installing ``.[bench]``.
+"""Time every feature: ``python -m benchmarks [AREA ...]``, with ``.[bench]``.
 
 Prints a Markdown table for each area, that is, for each module of ``speed/``.
 """

@@ -46,7 +46,8 @@ def write_api_pages(app):
         summary = "".join(f"   {n}\n" for n in listed)
         (folder / f"{name}.rst").write_text(
             f"{name}\n{'=' * len(name)}\n\n.. currentmodule:: {name}\n\n"
-            f".. autosummary::\n   :nosignatures:\n\n{summary}\n.. automodule:: {name}\n"
+            f".. autosummary::\n   :nosignatures:\n\n{summary}\n"
+            f".. automodule:: {name}\n"
         )
 
 

@@ -1,4 +1,4 @@
-"""A whole fit plus ``get_support``, beside the fastest peers, through each interface."""
+"""A whole fit plus ``get_support``, beside the fastest peers, by each interface."""
 
 from collections.abc import Iterator
 from functools import partial

@@ -95,8 +95,8 @@ class FactorStep:
         weight[0][where] /= 2
         budget = weight[0][where].sum(axis=0).mean(axis=-1, keepdims=True)
         weight[1][where] = np.nan_to_num(_evenly_shared(new.weight)) * budget
-        tests = (np.concatenate(pair) for pair in (pvalue, weight, z, share))
-        return WeightedScreen(*tests, *raw[4:])
+        tests = map(np.concatenate, (pvalue, weight, z, share))
+        return WeightedScreen._make([*tests, *raw[4:]])
 
     def label_qvalues(self, factors: Array) -> Array:
         """Test the factors themselves: many markers that move together form one."""

@@ -65,7 +65,8 @@ def _score(
         sides = []
         for sign in study.signs:
             pooled = sign * block.values
-            excess, scale = formula(*np.hsplit(pooled, [block.split]), pooled)
+            cases, controls = np.hsplit(pooled, [block.split])
+            excess, scale = formula(cases, controls, pooled)
             sides.append((excess / np.where(scale > 0, scale, np.nan))[:, 0])
         return (np.where(counts.all(axis=0), np.max(sides, axis=0), np.nan),)
 

@@ -22,7 +22,7 @@ class Profiles(NamedTuple):
 
     log_sd: Array
     shape: Array
-    count: NDArray[np.int64]
+    n_values: NDArray[np.int64]
     tied_share: Array
 
     def take(self, features: NDArray) -> "Profiles":
@@ -64,14 +64,14 @@ def _describe(
     extra_zeros: NDArray[np.int64],
     log_sd: Array,
     shape: Array,
-    count: NDArray[np.int64],
+    n_values: NDArray[np.int64],
     tied_share: Array,
 ) -> None:
     for j in range(len(ordered)):
         row, zeros, stored = ordered[j], extra_zeros[j], ordered.shape[1]
         while stored and math.isnan(row[stored - 1]):
             stored -= 1
-        count[j] = n = stored + zeros
+        n_values[j] = n = stored + zeros
         if not stored or not 0 < row[stored - 1] - row[0] < np.inf:
             continue
         run, longest, first_zero = 0, 0, 0

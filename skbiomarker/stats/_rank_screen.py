@@ -44,7 +44,7 @@ def stronger_side(value: Array, pvalue: Array) -> tuple[Array, Array]:
     """Reduce the axis of the signs, doubling the p-value if there are two."""
     if len(value) == 1:
         return value[0], pvalue[0]
-    is_level = np.isclose(*pvalue, rtol=1e-9, atol=0)
+    is_level = np.isclose(pvalue[0], pvalue[1], rtol=1e-9, atol=0)
     second = np.where(is_level, value[1] > value[0], pvalue[1] < pvalue[0])
     return np.where(second, value[1], value[0]), np.minimum(2 * pvalue.min(axis=0), 1)
 
@@ -79,20 +79,40 @@ def rank_one_block(
 def _pooled_tests(
     study: Study, statistics: Sequence[RankStatistic], block: Block, counts: NDArray
 ) -> Array:
+    top, n = max(statistic.top for statistic in statistics), len(study.order)
+    is_shallow = 2 * top * n + 6 * n / study.n_controls < 0.2 * n and n >= 150
+    is_shallow &= len(study.signs) == 1 and not study.matrix.is_sparse
+    if not (is_shallow and counts.sum() == block.values.size):
+        return _test_sorted(statistics, SortedBlock(block, counts), study.signs, top)[0]
+    highest = SortedBlock(block, counts, highest=study.signs[0])
+    tests, n_blocks = _test_sorted(statistics, highest, (1,), top)
+    if (short := np.flatnonzero(n_blocks == 0)).size:
+        rest = dense_block(block.values[short], block.split)
+        whole = SortedBlock(rest, counts.take(short, axis=1))
+        tests[..., short] = _test_sorted(statistics, whole, study.signs, top)[0]
+    return tests
+
+
+def _test_sorted(
+    statistics: Sequence[RankStatistic],
+    block: SortedBlock,
+    signs: tuple[int, ...],
+    top: float,
+) -> tuple[Array, NDArray[np.int64]]:
+    """Return raw values and p-values, and the blocks of ties that each row took."""
+    rankings = [block.rank(sign, top) for sign in signs]
+    n_blocks = rankings[0].ties.n_blocks
     raw, pvalue = tests = np.full(
-        (2, len(statistics), len(study.signs), len(counts[0])), np.nan
+        (2, len(statistics), len(signs), len(n_blocks)), np.nan
     )
-    top = max(statistic.top for statistic in statistics)
-    sorted_block = SortedBlock(block, counts)
-    for side, sign in enumerate(study.signs):
-        ranking = sorted_block.rank(sign, top)
+    for side, ranking in enumerate(rankings):
         (tied,) = ranking.is_tied.nonzero()
         for which, statistic in enumerate(statistics):
             raw[which, side] = observed = statistic.observe(ranking)
             if tied.size:
                 tails = _tied_tails(statistic, ranking.ties, tied, observed[tied])
                 pvalue[which, side, tied] = tails
-    return tests
+    return tests, n_blocks
 
 
 def _tied_tails(

@@ -201,7 +201,8 @@ class ScoreSum(RankStatistic):
         return np.concatenate(tables), offsets[which], self.lattice
 
     def observe(self, ranking: Ranking) -> Vector:
-        return score_sums(*ranking.ties[:2], ranking.cases, *self._scores(ranking.ties))
+        ties = ranking.ties
+        return score_sums(ties.ends, ties.n_blocks, ranking.cases, *self._scores(ties))
 
     def tails(self, ties: Ties, rows: NDArray[np.intp], thresholds: Vector) -> Vector:
         return linear_tails(ties, rows, thresholds, *self._scores(ties))

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._jit import kernel
+from ._highest import highest_third
 from ._ranking import EXACT_UP_TO, Ranking, Ties
 from ._study import Block
 
@@ -19,12 +20,21 @@ _MISSING = 2**31 - 1
 class SortedBlock:
     """The features of a block, sorted once for either direction."""
 
-    def __init__(self, block: Block, counts: NDArray[np.int64]) -> None:
-        self._block, self._counts = block, counts
-        self._keys = np.empty(block.values.shape, np.int32)
-        self._zero_keys = np.empty(len(block.values), np.int32)
-        self._is_checked = np.zeros(len(block.values), dtype=bool)
-        _encode(block.values, block.split, self._keys, self._zero_keys)
+    def __init__(
+        self, block: Block, counts: NDArray[np.int64], highest: int = 0
+    ) -> None:
+        """With a sign as `highest`, sort only that end, and rank it with sign 1."""
+        self._counts, self._extra_zeros = counts, block.extra_zeros
+        if highest:
+            self._values, self._splits, self._stored = highest_third(block, highest)
+        else:
+            self._values = block.values
+            self._splits = np.full(len(block.values), block.split)
+            self._stored = (counts - block.extra_zeros.T).sum(axis=0)
+        self._keys = np.empty(self._values.shape, np.int32)
+        self._zero_keys = np.empty(len(self._values), np.int32)
+        self._is_checked = np.zeros(len(self._values), dtype=bool)
+        _encode(self._values, self._splits, self._keys, self._zero_keys)
         self._keys.sort()
 
     def rank(self, sign: int, top: float = 1.0) -> Ranking:
@@ -32,35 +42,37 @@ class SortedBlock:
 
         A statistic that ends after a share `top` of the controls needs only the start
         of the ranking: twice what the observed labels take to get there, and a
-        margin. Relabellings that go further are too rare to move its p-value.
+        margin. Relabellings that go further are too rare to move its p-value. A row
+        whose sorted end is too short for that is left with no blocks.
         """
-        size, width = self._keys.shape
-        ends, cases = np.empty((2, size, width + 1), np.int32)
+        size, width = self._values.shape
+        ends = np.empty((size, width + 1), np.int32)
+        cases = np.empty_like(ends)
         ties = Ties(ends, np.empty(size, np.int64), self._counts[0], self._counts[1])
         is_tied = np.empty(size, np.bool_)
-        sorted_keys = self._keys, self._zero_keys, self._block.extra_zeros
-        any_tied = _scan(*sorted_keys, sign, top, *ties, cases, is_tied)
-        if any_tied and self._part_false_ties(is_tied):
-            _scan(*sorted_keys, sign, top, *ties, cases, is_tied)
+        keys = self._keys, self._zero_keys, self._extra_zeros, self._stored
+        arguments = (*keys, sign, top, *ties, cases, is_tied)
+        if _scan(*arguments) and self._part_false_ties(is_tied):
+            _scan(*arguments)
         return Ranking(ties, cases, is_tied)
 
     def _part_false_ties(self, is_tied: NDArray[np.bool_]) -> bool:
         """Replace the keys by ranks where they join values that differ."""
         (rows,) = (is_tied > self._is_checked).nonzero()
         self._is_checked |= is_tied
-        ordered = self._block.values[rows]
+        ordered = self._values[rows]
         ordered.sort()
         rows = rows[_joins_distinct_values(self._keys, rows, ordered)]
         if not rows.size:
             return False
-        values = np.fmin(self._block.values[rows], np.inf)  # NaN slows argsort down
+        values = np.fmin(self._values[rows], np.inf)  # NaN slows argsort down
         order = values.argsort()
-        _rank_keys(values, order, self._block.split, rows, self._keys, self._zero_keys)
+        _rank_keys(values, order, self._splits, rows, self._keys, self._zero_keys)
         return True
 
 
 @kernel
-def _key(value: float) -> int:
+def _key(value: float) -> np.int32:
     bits = np.float32(value).view(np.int32)
     size = bits & 0x7FFFFFFE
     return -size if bits < 0 else size
@@ -68,12 +80,12 @@ def _key(value: float) -> int:
 
 @kernel
 def _encode(
-    values: NDArray[np.float64], split: int, keys: Keys, zero_keys: Keys
+    values: NDArray[np.float64], splits: NDArray, keys: Keys, zero_keys: Keys
 ) -> None:
     for j in range(len(values)):
         # Measured from a value of its own, a feature wastes no bits on its level.
         origin = values[j, 0] if values[j, 0] == values[j, 0] else 0.0
-        zero_keys[j] = _key(-origin)
+        zero_keys[j], split = _key(-origin), splits[j]
         for i in range(values.shape[1]):
             value = values[j, i]
             keys[j, i] = (
@@ -99,7 +111,7 @@ def _joins_distinct_values(
 def _rank_keys(
     values: NDArray[np.float64],
     order: NDArray[np.intp],
-    split: int,
+    splits: NDArray,
     rows: NDArray[np.intp],
     keys: Keys,
     zero_keys: Keys,
@@ -109,7 +121,7 @@ def _rank_keys(
         for i in range(values.shape[1]):
             value = values[at, order[at, i]]
             rank += value > previous
-            keys[j, i], previous = 2 * rank + (order[at, i] < split), value
+            keys[j, i], previous = 2 * rank + (order[at, i] < splits[j]), value
             if value == 0:
                 zero_keys[j] = 2 * rank
 
@@ -119,6 +131,7 @@ def _scan(
     keys: Keys,
     zero_keys: Keys,
     extra_zeros: NDArray[np.int64],
+    stored: NDArray[np.int64],
     sign: int,
     top: float,
     ends: NDArray[np.int32],
@@ -136,8 +149,9 @@ def _scan(
         n = limit = n_cases[j] + n_controls[j]
         enough_controls = int(top * n_controls[j]) + 1 if n > EXACT_UP_TO else n + 1
         row_ends[0] = row_cases[0] = b = passed = cases_passed = 0
-        at, previous = (n - zeros - 1 if sign > 0 else 0), _MISSING
-        while passed < n:
+        at, previous = (stored[j] - 1 if sign > 0 else 0), _MISSING
+        available = stored[j] + zeros
+        while passed < available:
             key = row[np.uint64(at)]
             at -= sign
             is_new = key >> 1 != previous
@@ -154,6 +168,8 @@ def _scan(
             row_ends[np.uint64(b)], row_cases[np.uint64(b)] = passed, cases_passed
             if passed - cases_passed >= enough_controls:
                 limit, enough_controls = 2 * passed + 4 * n // n_controls[j], n + 1
+        if passed < min(n, limit):
+            b = passed = 0
         n_blocks[j] = b
         is_tied[j] = b < passed and n_cases[j] > 0 and n_controls[j] > 0
         any_tied |= is_tied[j]

@@ -115,7 +115,8 @@ class Study:
 
         def checked(block: Block) -> tuple[NDArray[np.float64]]:
             if (infinite := np.isinf(block.values)).any():
-                self.matrix.reject_infinity(block.start + infinite.any(axis=1).argmax())
+                first = int(infinite.any(axis=1).argmax())
+                self.matrix.reject_infinity(block.start + first)
             return (block.values.T,)
 
         return np.ascontiguousarray(self.map_blocks(checked, dense=True)[0].T)

@@ -97,9 +97,12 @@ def weighted_screen(
         return *results, *describe(in_order(block), block.extra_zeros.sum(axis=1))
 
     arrays = study.map_blocks(work, dense=adjust is not None)
-    counts, effect, raw, pvalue = finish_untied(statistics, RankResults(*arrays[:4]))
+    counts, effect, raw, pvalue = arrays[:4]
+    pvalue = finish_untied(
+        tests, RankResults(counts, effect, raw[:2], pvalue[:2])
+    ).pvalue
     profiles = Profiles(*arrays[4:])
-    weight = np.full_like(pvalue[:2], 0.5)
+    weight = np.full_like(pvalue, 0.5)
     tested = ~np.isnan(pvalue[0, 0])
     if np.count_nonzero(tested) >= FEWEST_FEATURES:
         block = dense_block(example_features(study).values(), study.n_cases)
@@ -111,15 +114,16 @@ def weighted_screen(
     weight[..., ~tested] = np.nan
     n1, n0 = np.maximum(counts, 1)
     z = np.zeros_like(weight)
-    if (far := (pvalue[:2] < 1e-300).any(axis=(0, 1))).any():
+    if (far := (pvalue < 1e-300).any(axis=(0, 1))).any():
         for which, test in enumerate(tests):
             mean, sd = test.null_scale(n1[far], n0[far])
             z[which][:, far] = (raw[which][:, far] - mean) / sd
-        z[~(pvalue[:2] < 1e-300)] = 0
+        z[~(pvalue < 1e-300)] = 0
     by_chance = (np.floor(_CUTOFF_FPR * n0) + 1) / (n0 + 1)
     share = np.clip((raw[2] / n1 - by_chance) / (1 - by_chance), 0, 1)
+    share[:, ~tested] = np.nan
     return WeightedScreen(
-        pvalue[:2],
+        pvalue,
         weight,
         z,
         np.stack([share, share]),

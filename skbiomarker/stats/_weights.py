@@ -37,7 +37,7 @@ def learn_weights(
     usable = np.lexsort(plain.shape.round(2))  # whatever the order of the columns
     usable = usable[~np.isnan(plain.log_sd[usable])]
     if len(usable) < FEWEST_FEATURES:
-        return np.full((2, len(profiles.count)), 0.5)
+        return np.full((2, len(profiles.n_values)), 0.5)
     examples, plain = examples[usable], plain.take(usable)
     n = examples.shape[1]
     # Weights matter for markers at the edge of detection, which fade as n grows.
@@ -63,7 +63,7 @@ def _relative(values: Array, floor: float) -> Array:
 
 def _sampling_variance(profiles: Profiles) -> float:
     """Return the variance that chance alone gives the log SDs of normal features."""
-    return float(np.mean(0.5 / profiles.count))
+    return float(np.mean(0.5 / profiles.n_values))
 
 
 def _plant(examples: Array, plain: Profiles, marker: Marker, cases: float) -> Profiles:
@@ -99,7 +99,7 @@ def _log_ratios(profiles: Profiles, plain: Profiles, planted: Profiles) -> Array
         return np.vstack([scores, np.ones(columns.shape[1])])
 
     ratios = _fit_logistic(design(examples)) @ design(inputs(profiles))
-    ratios *= np.minimum(profiles.count / plain.count.mean(), 1)
+    ratios *= np.minimum(profiles.n_values / plain.n_values.mean(), 1)
     return np.fmax(ratios, -30)
 
 

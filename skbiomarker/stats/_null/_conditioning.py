@@ -74,11 +74,12 @@ def _sum_pieces(
     counts, reals = np.empty((n_blocks, 4), np.int64), np.empty((n_blocks, 2))
     depth, chance, tail, slack = 0, 1.0, 0.0, 0.0
     for piece in range(2**62):
-        kept = n = 0
+        kept, samples = 0, 0.0
         for b in range(n_blocks):
             kept_score[kept], kept_size[kept] = score[b], left[b]
             kept += left[b] > 0
-            n += int(left[b])
+            samples += left[b]
+        n = int(samples)
         estimate, split = _piece(
             kept_score[:kept],
             kept_size[:kept],

@@ -162,7 +162,7 @@ def _approximate_tails(
     tails = np.empty(len(rows))
     score, size = np.empty(len(log_factorial)), np.empty(len(log_factorial))
     centred = np.empty(len(log_factorial))
-    count, prepared, is_smooth = np.int64(0), -1, False
+    count, prepared, is_smooth = 0, -1, False
     mean = sd = skewness = kurtosis = 0.0
     for i, j in enumerate(rows):
         n = n_cases[j] + n_controls[j]
