@@ -52,8 +52,9 @@ def write_api_pages(app):
 
 
 def skip_inherited_plumbing(app, what, name, obj, skip, options):
-    """Leave out scikit-learn's metadata requests, which its own manual explains."""
-    return True if name.endswith("_request") else None
+    """Leave out the inherited methods that point into scikit-learn's own manual."""
+    doc = (callable(obj) and obj.__doc__) or ""
+    return True if name.endswith("_request") or ":ref:" in doc else None
 
 
 def setup(app):

@@ -1,12 +1,15 @@
 """A whole fit plus ``get_support``, beside the fastest peers, by each interface."""
 
 from collections.abc import Iterator
+from contextlib import redirect_stderr
 from functools import partial
+from io import StringIO
 
 import anndata
 import numpy as np
 import pandas as pd
 from illico import asymptotic_wilcoxon
+from loguru import logger
 from scipy.stats import mannwhitneyu
 from sklearn.feature_selection import SelectFdr, SelectKBest, f_classif
 from sklearn.pipeline import make_pipeline
@@ -33,13 +36,15 @@ def fit_time(selector, X, y, budget: float = 0.3) -> float:
 def illico_call(X, y):
     groups = pd.DataFrame({"group": np.where(y, "case", "control")})
     data = anndata.AnnData(X, obs=groups.rename(index=str))
-    return partial(
-        asymptotic_wilcoxon,
-        data,
-        group_keys="group",
-        reference="control",
-        is_log1p=False,
-    )
+    logger.disable("illico")
+
+    def call() -> None:
+        with redirect_stderr(StringIO()):  # its progress bar
+            asymptotic_wilcoxon(
+                data, group_keys="group", reference="control", is_log1p=False
+            )
+
+    return call
 
 
 def studies() -> Iterator[tuple[str, np.ndarray, np.ndarray]]:

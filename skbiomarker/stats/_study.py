@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.special import gammaln
 
 from .._jit import kernel
 from .._parallel import map_column_ranges
@@ -82,15 +81,6 @@ class Study:
     def is_adjusted(self) -> bool:
         """Whether there are covariates or strata."""
         return len(self.covariates) > 0 or self.is_stratified
-
-    def chance_of_labels(self, samples: NDArray[np.bool_] | slice = np.s_[:]) -> float:
-        """Return one over the relabellings of `samples` within their strata."""
-        strata, is_case = (
-            self.strata[samples],
-            np.arange(len(self.order)) < self.n_cases,
-        )
-        n, n1 = np.bincount(strata), np.bincount(strata, is_case[samples])
-        return np.exp((gammaln(n1 + 1) + gammaln(n - n1 + 1) - gammaln(n + 1)).sum())
 
     def subset(self, features: NDArray[np.intp]) -> "Study":
         """Keep only some features, given in rising order, without copying any."""
