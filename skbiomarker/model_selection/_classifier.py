@@ -1,6 +1,5 @@
 """Running any two-class classifier and measuring its predictions."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ from sklearn.base import is_regressor
 
 from .._estimators import parameters_named
 from ..roc._delong import placements
+from ..subgroups._cutoffs import upper_cutoffs
 
 
 def check_classifier(estimator: Any) -> None:
@@ -74,9 +74,7 @@ def measure(
             "The estimator gave NaN scores, so no AUC can be computed. Check that it "
             "copes with missing values and with features that are constant."
         )
-    controls = np.sort(score[~is_case])
-    # The tolerance keeps 0.55 * 100 = 55.00000000000001 from rounding up to 56.
-    threshold = controls[max(math.ceil(specificity * len(controls) - 1e-9), 1) - 1]
+    threshold = upper_cutoffs(score[~is_case, None], specificity)[0]
     return {
         **{name: k / n for name, (k, n) in count_correct(is_case, called).items()},
         "auc": float(placements(score, is_case)[1].mean()),

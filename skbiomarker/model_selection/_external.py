@@ -12,7 +12,8 @@ from sklearn.base import clone
 from sklearn.utils.validation import has_fit_parameter
 
 from .._estimators import clone_with_defaults, steps_of
-from .._validation import check_labels, check_number, check_same_rows
+from .._validation import check_labels, check_matrix, check_number, check_same_rows
+from .._validation._features import check_features
 from ..roc._delong import Interval, placements, standard_error, wald_interval
 from ._classifier import (
     as_labels,
@@ -23,7 +24,7 @@ from ._classifier import (
     predict_cases,
     spelled_out,
 )
-from ._tables import Positions, as_table, take_columns, take_rows
+from ._tables import as_table, take_columns, take_rows
 
 _WITH_INTERVAL = ("accuracy", "sensitivity", "specificity", "auc")
 
@@ -110,7 +111,7 @@ def external_validation(
     X_test: ArrayLike,
     y_test: ArrayLike,
     *,
-    features: ArrayLike | None = None,
+    features: Any = None,
     normalizer: Any = None,
     confidence_level: float = 0.95,
     specificity: float = 0.9,
@@ -127,8 +128,8 @@ def external_validation(
     X_test, y_test : array-like
         The external cohort, with the same columns and labels. `y_test` is used only
         to judge the predictions.
-    features : array-like, optional
-        The chosen features, as names, positions or a boolean mask. By default all.
+    features : array-like or fitted selector, optional
+        The chosen features, as names, positions or a mask. By default all.
     normalizer : transformer, optional
         Such as `EigenNormalizer`, or a pipeline that imputes first. A copy is fitted
         on all features of both cohorts together, with no outcomes. A step whose
@@ -171,11 +172,16 @@ def external_validation(
                 "cohorts alike."
             )
     is_case, _ = check_labels(y_test, case, name="y_test")
-    train, test, names = _matching_tables(X_train, X_test)
+    train, test = _matching_tables(X_train, X_test)
     check_same_rows(X_train=X_train, y_train=y_train)
     check_same_rows(X_test=X_test, y_test=y_test)
 
-    columns = None if features is None else _positions(features, names)
+    columns = None
+    if features is not None:
+        named = X_train if hasattr(X_train, "columns") else X_test
+        columns = check_features("features", features, check_matrix(named))
+        if not len(columns):
+            raise ValueError("features is empty; a signature needs at least one.")
     if normalizer is not None:
         normalizer = clone(normalizer)
         train, test = _normalise(normalizer, train, test)
@@ -204,7 +210,7 @@ def external_validation(
     )
 
 
-def _matching_tables(X_train: Any, X_test: Any) -> tuple[Any, Any, pd.Index]:
+def _matching_tables(X_train: Any, X_test: Any) -> tuple[Any, Any]:
     (train, names), (test, test_names) = as_table(X_train), as_table(X_test)
     if len(names) != len(test_names):
         raise ValueError(
@@ -220,44 +226,7 @@ def _matching_tables(X_train: Any, X_test: Any) -> tuple[Any, Any, pd.Index]:
         )
     if hasattr(train, "iloc") != hasattr(test, "iloc"):  # matched by position
         train, test = (t.to_numpy() if hasattr(t, "iloc") else t for t in (train, test))
-    return train, test, names if named[0] else test_names
-
-
-def _positions(features: Any, names: pd.Index) -> Positions:
-    """Resolve names, positions or a mask."""
-    chosen = pd.Series([features] if np.isscalar(features) else [*features]).to_numpy()
-    if chosen.dtype == bool:
-        if len(chosen) != len(names):
-            raise ValueError(
-                f"features is a mask of {len(chosen)} entries for {len(names)} columns."
-            )
-        if isinstance(features, pd.Series) and set(features.index) == set(names):
-            chosen = chosen if features.index.equals(names) else features[names]
-        columns = np.flatnonzero(chosen)
-    else:
-        lookup = _numbering(chosen, names) if chosen.dtype.kind in "iu" else names
-        columns = lookup.get_indexer_for(chosen)
-        if (columns < 0).any() or len(columns) != len(chosen):
-            raise ValueError(
-                "features must each be the name or position of exactly one column; "
-                f"got {[f for f in chosen.tolist() if (lookup == f).sum() != 1][:5]}."
-            )
-    if not len(columns):
-        raise ValueError("features is empty; a signature needs at least one.")
-    return columns
-
-
-def _numbering(chosen: NDArray[Any], names: pd.Index) -> pd.Index:
-    """Return what integers refer to: positions, or names such as numeric gene IDs."""
-    positions = pd.RangeIndex(len(names))
-    if not pd.Index(chosen).isin(names).all():
-        return positions
-    if pd.Index(chosen).isin(positions).all() and set(names[chosen]) != set(chosen):
-        raise ValueError(
-            "features could be names or positions, since the columns are named by "
-            "integers. Pass a mask, such as X_train.columns.isin(names)."
-        )
-    return names
+    return train, test
 
 
 def _normalise(normalizer: Any, train: Any, test: Any) -> tuple[Any, Any]:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from sklearn.base import clone
 
 from .._estimators import steps_of
+from .._validation._features import default_names
 from ._classifier import predict_cases
 from ._tables import Positions, take_columns, take_rows
 
@@ -54,7 +55,7 @@ class FoldRunner:
         """Follow the names through a pipeline, in which any step may drop columns."""
         names = getattr(self.X, "columns", None)
         if names is None:
-            names = pd.Index([f"x{j}" for j in range(self.X.shape[1])])
+            names = pd.Index(default_names(self.X.shape[1]))
         kept = names.to_numpy()
         for step in steps_of(pipeline):
             if hasattr(step, "get_feature_names_out"):

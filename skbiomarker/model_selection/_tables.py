@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from .._validation import check_matrix
+from .._validation._features import default_names
 
 Positions = NDArray[np.intp]
 
@@ -17,7 +18,7 @@ def as_table(X: Any) -> tuple[Any, pd.Index]:
     matrix = check_matrix(X)
     n_features = matrix.shape[1]
     if matrix.columns is None:
-        names = pd.Index([f"x{j}" for j in range(n_features)], name="feature")
+        names = pd.Index(default_names(n_features), name="feature")
         return X.tocsr() if sparse.issparse(X) else np.asanyarray(X), names
     names = pd.Index(matrix.columns, name="feature", tupleize_cols=False)
     if not names.is_unique or names.inferred_type != "string":

@@ -15,7 +15,8 @@ from .._validation import (
     check_same_rows,
     check_strata,
 )
-from ..subgroups._cutoffs import feature_names, net_of
+from .._validation._features import feature_names
+from ..subgroups._cutoffs import net_of
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,8 @@ from .._docstrings import shared_docs
 from .._validation import warn
 from ..subgroups import Responders
 from ..subgroups._cutoffs import take_columns
-from ..subgroups._responders import SIGNS, PanelRule
+from ..subgroups._panel import PanelRule
+from ..subgroups._responders import SIGNS
 from . import _quality as quality
 from ._confounding import broadest, check_annotations, examine_annotations
 from ._data import ScreenData, check_data

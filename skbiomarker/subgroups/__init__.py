@@ -2,7 +2,8 @@
 
 from ._biclustering import SVDBiclustering
 from ._composite import CompositeBiclusterClassifier
-from ._responders import Responders, find_responders
+from ._panel import Responders
+from ._responders import find_responders
 
 __all__ = [
     "CompositeBiclusterClassifier",

@@ -1,7 +1,5 @@
 """Each feature's cut-off among the controls, net of covariates and strata."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -48,14 +46,3 @@ def upper_cutoffs(controls: Array, specificity: float) -> Array:
         n -= np.isnan(ranked).sum(axis=0)
     allowed = ((1 - specificity) * n + 1e-9).astype(np.intp)  # (1 - 0.9) * 10 is 1
     return ranked[np.maximum(n - 1 - allowed, 0), np.arange(len(n))]
-
-
-def feature_names(matrix: Matrix) -> NDArray[Any]:
-    """Return the columns' names as text, or x0, x1 and so on as scikit-learn does."""
-    if matrix.columns is None:
-        return np.array([f"x{j}" for j in range(matrix.shape[1])], dtype=object)
-    # Iterating over a pandas index of text is slow.
-    names = (
-        matrix.columns.tolist() if hasattr(matrix.columns, "tolist") else matrix.columns
-    )
-    return np.array([str(name) for name in names], dtype=object)

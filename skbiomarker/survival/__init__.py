@@ -3,7 +3,8 @@
 from ._cox import CoxRegression
 from ._predictive import PredictiveSignature
 from ._risk_groups import RiskGroupClassifier
-from ._screen import CoxSelector, cox_screen
+from ._screen import cox_screen
+from ._selector import CoxSelector
 
 __all__ = [
     "CoxRegression",

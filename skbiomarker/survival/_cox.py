@@ -12,6 +12,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .._validation import check_number, check_same_rows, check_vector, warn
+from .._validation._features import default_names
 from ..exceptions import DataWarning
 from ._concordance import concordance
 from ._partial_likelihood import Floats, index_deaths, maximise, risk_order
@@ -129,7 +130,7 @@ class CoxRegression(BaseEstimator):
         return self
 
     def _names(self) -> NDArray[Any]:
-        default = [f"x{j}" for j in range(self.n_features_in_)]
+        default = default_names(self.n_features_in_)
         return np.asarray(getattr(self, "feature_names_in_", default))
 
     def predict(self, X: ArrayLike) -> Floats:

@@ -1,6 +1,6 @@
 """One Cox model per feature."""
 
-from typing import Any, ClassVar, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,10 +8,9 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import erfc, ndtr
 from sklearn.exceptions import ConvergenceWarning
 
-from .._docstrings import shared_docs
 from .._parallel import map_column_ranges
 from .._validation import Matrix, check_matrix, check_option, check_same_rows, warn
-from ..feature_selection._base import BaseSelector
+from .._validation._features import default_names
 from ..stats import adjust_pvalues
 from ._partial_likelihood import Floats, risk_order, screen_block
 from ._targets import check_survival, check_treatment
@@ -74,7 +73,7 @@ def fit_each_feature(
     }
 
 
-def _check_and_fit(
+def check_and_fit(
     X: Any, y: Any, treatment: Any, kind: str, n_jobs: int | None
 ) -> tuple[Matrix, dict[str, NDArray[Any]]]:
     check_option("kind", kind, KINDS)
@@ -140,86 +139,8 @@ def cox_screen(
     >>> cox_screen(X, y)["coef"].round(2).tolist()
     [2.15, nan]
     """
-    matrix, columns = _check_and_fit(X, y, treatment, kind, n_jobs)
-    names = matrix.columns
-    if names is None:
-        names = [f"x{j}" for j in range(matrix.shape[1])]
+    matrix, columns = check_and_fit(X, y, treatment, kind, n_jobs)
+    names = default_names(matrix.shape[1]) if matrix.columns is None else matrix.columns
     table = pd.DataFrame(columns, index=pd.Index(names).to_flat_index())
     table.insert(4, "qvalue", adjust_pvalues(columns["pvalue"]))
     return table.rename_axis("feature")
-
-
-@shared_docs
-class CoxSelector(BaseSelector):
-    """Select markers of survival or of treatment benefit with `cox_screen`.
-
-    Parameters
-    ----------
-    kind : {"prognostic", "treated", "predictive"}, default="prognostic"
-        See `cox_screen`.
-    {rule}
-    n_jobs : int, optional
-        Number of threads.
-
-    Attributes
-    ----------
-    scores_, pvalues_, qvalues_ : ndarray of shape (n_features,)
-        Absolute z, two-sided p-values and adjusted p-values.
-    coef_, se_ : ndarray of shape (n_features,)
-        Log hazard ratios and their standard errors.
-    separated_ : ndarray of shape (n_features,)
-        True for a feature that orders the events perfectly.
-
-    Examples
-    --------
-    >>> rng = np.random.default_rng(0)
-    >>> X = rng.normal(size=(100, 50))
-    >>> y = np.column_stack([rng.exponential(np.exp(-X[:, 7])), np.ones(100)])
-    >>> CoxSelector(alpha=0.01).fit(X, y).get_support(indices=True)
-    array([7])
-    """
-
-    __metadata_request__fit: ClassVar = {"treatment": True}
-
-    def __init__(
-        self,
-        *,
-        kind: str = "prognostic",
-        alpha: float = 0.1,
-        correction: str | None = "bh",
-        min_features: int = 0,
-        max_features: int | None = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.kind = kind
-        self.alpha = alpha
-        self.correction = correction
-        self.min_features = min_features
-        self.max_features = max_features
-        self.n_jobs = n_jobs
-
-    def fit(
-        self, X: ArrayLike, y: ArrayLike, treatment: ArrayLike | None = None
-    ) -> Self:
-        """Test every feature.
-
-        Parameters
-        ----------
-        X : array-like of shape (n_samples, n_features)
-            May hold NaN.
-        y : array-like of shape (n_samples, 2), or structured array
-            Time and event (1 observed, 0 censored).
-        treatment : array-like of shape (n_samples,), optional
-            0 for controls and 1 for the treated.
-
-        Returns
-        -------
-        self
-        """
-        self._check_rule()
-        matrix, columns = _check_and_fit(X, y, treatment, self.kind, self.n_jobs)
-        self._record_input(matrix)
-        self._record_tests(np.abs(columns.pop("z")), columns.pop("pvalue"), columns)
-        self.coef_, self.se_ = columns["coef"], columns["se"]
-        self.separated_ = columns["separated"]
-        return self

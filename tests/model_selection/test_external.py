@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.decomposition import PCA
+from sklearn.feature_selection import SelectKBest
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
@@ -68,6 +69,10 @@ def test_pipeline_normalizer_with_missing_values():
         {"features": np.arange(60) < 2},
         {"features": pd.Series(np.arange(60) < 2, NAMES)[::-1]},
         {"features": TRAIN.columns[:2]},
+        {"features": [1, 1] + [0] * 58},
+        {"features": pd.Series(np.arange(60) < 2, dtype="boolean")},
+        {"features": ["p0", "p1", "p0"]},
+        {"features": SelectKBest(lambda X, y: -np.arange(60), k=2).fit(TRAIN, Y)},
         {"X_test": TEST.to_numpy()},
         {"X_train": VALUES[0], "X_test": VALUES[1] + 3, "features": ["x0", "x1"]},
     ],
@@ -87,7 +92,7 @@ def test_ways_to_name_the_features(options):
         ),
         ({"y_test": ["case", np.nan] * 40}, "y_test has 40 missing"),
         ({"y_test": Y[1:]}, "X_test and y_test"),
-        ({"features": ["p0", "q"]}, r"features.*\['q'\]"),
+        ({"features": ["p0", "q"]}, "features names 'q'"),
         ({"features": [60]}, "features"),
         ({"features": [True]}, "features is a mask"),
         ({"features": []}, "features is empty"),

@@ -174,3 +174,11 @@ def test_biclustering_takes_the_matrix(study):
     found = find_responders(study.data, study.target, selector)
     rows = SVDBiclustering().fit(found.positive).rows_[0]
     assert study.responders[rows].mean(axis=0).max() > 0.9
+
+
+def test_integers_may_be_the_names_of_the_columns():
+    X, y = pd.DataFrame(np.eye(4, 3), columns=[7157, 672, 1956]), [0, 1, 0, 1]
+    for support in ([672], [1], pd.Series([False, False, True], [1956, 7157, 672])):
+        assert find_responders(X, y, support).hits.index.tolist() == ["672"]
+    with pytest.raises(ValueError, match="names or positions"):
+        find_responders(X.set_axis([1, 2, 3], axis=1), y, [1])
