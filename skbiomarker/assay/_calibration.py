@@ -10,8 +10,9 @@ from scipy.special import expit
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from .._validation import check_number, check_same_rows, check_vector, warn
+from .._validation import check_same_rows, check_vector, warn
 from ..exceptions import DataWarning
+from ._cv import check_positive_cv
 
 Floats = NDArray[np.float64]
 
@@ -69,7 +70,7 @@ class CalibrationCurve(BaseEstimator):
         RuntimeError
             If the fit does not converge.
         """
-        check_number("max_cv", self.max_cv, 0)
+        check_positive_cv("max_cv", self.max_cv)
         x = check_vector("concentration", concentration)
         y = check_vector("response", response)
         check_same_rows(concentration=concentration, response=response)

@@ -14,13 +14,9 @@ from .._validation import (
     check_vector,
     make_rng,
 )
+from ._cv import check_assay_cv, log_sd
 
 _LOG_OF_BASE = {"log": 1.0, "log2": math.log(2), "log10": math.log(10)}
-
-
-def log_sd(cv: ArrayLike) -> Any:
-    """Return the SD of the log of a log-normal variable with this CV."""
-    return np.sqrt(np.log1p(np.square(cv)))
 
 
 def add_assay_noise(
@@ -73,16 +69,6 @@ def add_assay_noise(
     if isinstance(X, pd.Series):
         return pd.Series(noisy, X.index, name=X.name)
     return relabel(noisy, getattr(X, "index", None), columns)
-
-
-def check_assay_cv(cv_assay: ArrayLike) -> NDArray[np.float64]:
-    """Return one or more coefficients of variation as a vector."""
-    cv = check_vector("cv_assay", np.atleast_1d(cv_assay))
-    if not len(cv) or cv.min() < 0:
-        raise ValueError(
-            f"cv_assay must be 0 or more, such as 0.15 for 15%; got {cv_assay!r}."
-        )
-    return cv
 
 
 def read_measurements(X: Any, scale: str) -> tuple[NDArray[np.float64], Any]:

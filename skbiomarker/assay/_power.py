@@ -9,7 +9,7 @@ from scipy.optimize import brentq
 from scipy.stats import nct
 
 from .._validation import check_count, check_number
-from ._noise import log_sd
+from ._cv import check_positive_cv, log_sd
 
 
 def fold_change_power(
@@ -64,7 +64,7 @@ def detectable_fold_change(
     >>> round(detectable_fold_change(cv_assay=0.73, n_per_group=6), 2)
     3.23
     """
-    sd = log_sd(check_number("cv_assay", cv_assay, 0))
+    sd = log_sd(check_positive_cv("cv_assay", cv_assay))
     n = check_count("n_per_group", n_per_group, 2)
     if check_number("power", power, 0, 1) <= check_number("alpha", alpha, 0, 1):
         raise ValueError(
@@ -117,7 +117,7 @@ def fold_change_sample_size(
 
 def _effect_size(fold_change: float, cv_assay: float) -> float:
     log_ratio = math.log(check_number("fold_change", fold_change, 0))
-    return abs(log_ratio) / float(log_sd(check_number("cv_assay", cv_assay, 0)))
+    return abs(log_ratio) / float(log_sd(check_positive_cv("cv_assay", cv_assay)))
 
 
 def _power(effect: float, n: int, alpha: float) -> float:

@@ -8,8 +8,9 @@ from scipy.special import log_softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from .._validation import check_vector
+from .._validation import check_vector, warn
 from .._validation._categories import encode_classes
+from ..exceptions import DataWarning
 from ..stats._bw_ratio import class_moments
 
 
@@ -77,6 +78,13 @@ class DiagonalLDA(ClassifierMixin, BaseEstimator):
         moments = class_moments(values, codes)
         self.means_ = moments.origin + moments.unit * moments.means
         self.scale_ = moments.unit * np.sqrt(moments.within / df)
+        if (perfect := (self.scale_ == 0) & (np.ptp(moments.means, axis=0) > 0)).any():
+            warn(
+                f"Column {perfect.argmax()} of X differs between the classes but is "
+                f"constant within each. All {perfect.sum()} such are skipped, having "
+                "no variance. Check that they are no copy of y.",
+                DataWarning,
+            )
         return self
 
     def predict_log_proba(self, X: ArrayLike) -> NDArray[np.float64]:

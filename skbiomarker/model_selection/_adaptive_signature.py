@@ -133,7 +133,9 @@ def adaptive_signature_test(
         raise ValueError(
             "Give an estimator and X to learn the subgroup, or a subgroup."
         )
-    cohort = Cohort.check(estimator, X, y, treatment, trial=True)
+    cohort = Cohort.check(
+        estimator, X, y, treatment, trial=True, random_state=random_state
+    )
     if subgroup is None and method == "cv":
         if 1 / (1 + check_count("n_permutations", n_permutations)) > alpha_subgroup:
             warn(

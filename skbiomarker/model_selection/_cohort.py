@@ -16,8 +16,9 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import check_array, indexable
 from sklearn.utils.validation import has_fit_parameter
 
-from .._estimators import steps_of
-from .._validation import check_same_rows
+from .._estimators import clone_with_defaults, steps_of
+from .._parallel import spawn_seeds
+from .._validation import RandomState, check_same_rows
 from .._validation._categories import check_flags
 from ..exceptions import EmptySelectionWarning
 from ..survival import PredictiveSignature, RiskGroupClassifier
@@ -101,7 +102,14 @@ class Cohort:
 
     @classmethod
     def check(
-        cls, estimator: Any, X: Any, y: Any, treatment: Any = None, *, trial: bool
+        cls,
+        estimator: Any,
+        X: Any,
+        y: Any,
+        treatment: Any = None,
+        *,
+        trial: bool,
+        random_state: RandomState,
     ) -> Self:
         """Check the data of a trial or, without arms, of a survival study."""
         outcome = _outcome_of(estimator, y) if trial else "survival"
@@ -112,6 +120,9 @@ class Cohort:
             _check_suits(estimator, trial)
             estimator._check_parameters()
             X = check_array(X, dtype=np.float64, order="C", input_name="X")
+        elif hasattr(estimator, "get_params"):
+            seed = spawn_seeds(random_state, 1)[0]
+            estimator = clone_with_defaults(estimator, random_state=seed)
         X = np.asarray(X) if isinstance(X, list | tuple) else indexable(X)[0]
         is_structured = isinstance(y, np.ndarray) and y.dtype.names
         return cls(
@@ -149,7 +160,7 @@ class Cohort:
         treated = None if self.treated is None else self.treated[rows]
         if _is_own(self.estimator):
             return copy(self.estimator)._fit_checked(X, self.response[rows], treated)
-        estimator = clone(self.estimator)
+        estimator = clone(self.estimator, safe=False)  # a plain object is copied
         try:
             if treated is None:
                 estimator.fit(X, self.y[rows])

@@ -12,7 +12,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._parallel import run_tasks, spawn_seeds
 from .._validation import RandomState, check_count, check_same_rows
-from ..assay._noise import check_assay_cv, perturb, read_measurements, relabel
+from ..assay._cv import check_assay_cv
+from ..assay._noise import perturb, read_measurements, relabel
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, field
 from functools import partial
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -72,8 +73,8 @@ def risk_group_test(
     X : array-like of shape (n_samples, n_features)
     y : array-like of shape (n_samples, 2), or structured array
         Time and event (1 observed, 0 censored).
-    test_size : float, default=0.2
-        Share of the patients held out.
+    test_size : float or int, default=0.2
+        Share or number of the patients held out.
     n_splits : int, default=1000
     alpha : float, default=0.05
         Level of each log-rank test.
@@ -95,11 +96,14 @@ def risk_group_test(
     RiskGroupResult(share=1.0)
     """
     check_number("alpha", alpha, 0, 1)
-    check_number("test_size", test_size, 0, 1)
     seeds = spawn_seeds(random_state, check_count("n_splits", n_splits))
-    cohort = Cohort.check(estimator, X, y, trial=False)
+    cohort = Cohort.check(estimator, X, y, trial=False, random_state=random_state)
     n_samples = len(cohort.y)
-    n_test = math.ceil(round(test_size * n_samples, 9))
+    if isinstance(test_size, Integral):
+        n_test = check_count("test_size", test_size, 2)
+    else:
+        share = check_number("test_size", test_size, 0, 1)
+        n_test = math.ceil(round(share * n_samples, 9))
     if min(n_test, n_samples - n_test) < 2:
         raise ValueError(
             f"test_size={test_size} holds out {n_test} of {n_samples} patients; both "

@@ -172,7 +172,9 @@ def cross_validated_treatment_effect(
     0.05
     """
     check_option("contrast", contrast, CONTRASTS)
-    cohort = Cohort.check(estimator, X, y, treatment, trial=True)
+    cohort = Cohort.check(
+        estimator, X, y, treatment, trial=True, random_state=random_state
+    )
     positive, (pvalue,) = permute_cross_validation(
         cohort, [contrast], n_splits, n_permutations, random_state, n_jobs, progress
     )

@@ -2,7 +2,6 @@
 
 from typing import Any, Self
 
-import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -16,6 +15,7 @@ from .._validation._labels import _as_labels
 from ..survival import PredictiveSignature, RiskGroupClassifier
 from ..survival._contrasts import logrank
 from ..survival._targets import check_survival
+from ._style import open_axes
 
 _GROUP_NAMES: dict[type, tuple[str, str]] = {
     RiskGroupClassifier: ("Low risk", "High risk"),
@@ -24,7 +24,11 @@ _GROUP_NAMES: dict[type, tuple[str, str]] = {
 
 
 def _kaplan_meier(y: NDArray[np.float64], z: float) -> pd.DataFrame:
-    """Tabulate one group's curve, with Greenwood's interval on the log-log scale."""
+    """Tabulate one group's curve, with Greenwood's interval on the log-log scale.
+
+    SciPy's ``ecdf`` gives the same curve, but not the counts, and its interval is NaN
+    with a warning until the first event.
+    """
     counts = pd.Series(y[:, 1]).groupby(y[:, 0]).agg(["size", "sum"])
     leaving, events = counts.to_numpy(dtype=np.int64).T
     at_risk = leaving[::-1].cumsum()[::-1]
@@ -86,7 +90,7 @@ class KaplanMeierDisplay:
         -------
         self
         """
-        ax = plt.subplots()[1] if ax is None else ax
+        ax = open_axes(ax)
         self.lines_ = []
         for name, curve in self.curves.items():
             time = np.r_[0, curve.index]

@@ -111,7 +111,12 @@ def roc_analysis(
         if not isinstance(error, MeasurementError):
             error = MeasurementError(error)
     is_case, case = check_labels(y_true, pos_label, name="y_true")
-    values = check_vector("x", x)
+    values = check_vector("x", x, allow_nan=lod is not None)
+    if (missing := np.isnan(values)).any():
+        raise ValueError(
+            f"x contains NaN at position {missing.argmax()}. If that means not "
+            "detected, give any number below lod; otherwise remove the sample."
+        )
     check_same_rows(y_true=y_true, x=x)
     if model != "empirical":
         check_spread("x", values, is_case, lod)

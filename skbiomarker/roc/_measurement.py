@@ -2,13 +2,14 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from .._validation import check_number, check_option, check_same_rows, check_vector
 from .._validation._categories import encode_groups
-from ._delong import Floats
 
 _SHARE_OF_LOD = {"zero": 0.0, "half": 0.5, "sqrt2": math.sqrt(0.5), "lod": 1.0}
 
@@ -69,7 +70,7 @@ def measurement_error(values: ArrayLike, subject: ArrayLike) -> MeasurementError
     return MeasurementError(float(residuals @ residuals / df), df)
 
 
-def substitute_lod(x: ArrayLike, lod: float, *, method: str = "half") -> Floats:
+def substitute_lod(x: ArrayLike, lod: float, *, method: str = "half") -> Any:
     """Replace the values below a limit of detection by a constant.
 
     This common practice biases a parametric AUC and is offered for comparison. Prefer
@@ -84,7 +85,7 @@ def substitute_lod(x: ArrayLike, lod: float, *, method: str = "half") -> Floats:
 
     Returns
     -------
-    ndarray of shape (n_samples,)
+    ndarray of shape (n_samples,), or a Series if `x` is one
 
     Examples
     --------
@@ -95,4 +96,7 @@ def substitute_lod(x: ArrayLike, lod: float, *, method: str = "half") -> Floats:
     share = _SHARE_OF_LOD[check_option("method", method, _SHARE_OF_LOD)]
     # A share of a negative limit would lie above it.
     lod = check_number("lod", lod, -math.inf if method == "lod" else 0)
-    return np.where(values < lod, share * lod, values)
+    values = np.where(values < lod, share * lod, values)
+    return (
+        pd.Series(values, x.index, name=x.name) if isinstance(x, pd.Series) else values
+    )

@@ -82,6 +82,12 @@ class PredictiveSignature(Signature):
         self.quantile = quantile
 
     def _check_trial(self, X: Any, y: Any, treatment: Any) -> tuple[Floats, Any]:
+        is_plain_vector = np.ndim(y) == 1 and not np.asarray(y).dtype.names
+        if self.outcome == "survival" and is_plain_vector:
+            raise ValueError(
+                "y must have the two columns (time, event) for outcome='survival'. For "
+                "one value per patient, set outcome to 'binary' or 'continuous'."
+            )
         checked = check_outcome(y, self.outcome), check_treatment(treatment)
         check_same_rows(X=X, y=y, treatment=treatment)
         return checked

@@ -66,6 +66,17 @@ def _check_arms(
     )
     if arm is None or (len(labels) == 1 and pos_label is None and pd.notna(labels[0])):
         return np.zeros(n_patients, dtype=np.intp), labels.tolist()
+    known = labels[pd.notna(labels)].tolist()
+    if len(known) > 2:
+        raise ValueError(
+            f"arm has {len(known)} labels, but only two arms can be compared. Pass the "
+            "patients of the control and of one treated arm at a time."
+        )
+    if pos_label is None and len(known) == 2 and isinstance(known[0], str):
+        raise ValueError(
+            f"arm has the labels {known[0]!r} and {known[1]!r}. Say which is the "
+            "treated arm with pos_label."
+        )
     treated, label = check_labels(arm, pos_label, name="arm")
     control = labels[1 if treated[0] else 0]
     return treated.astype(np.intp), [control, label]

@@ -63,15 +63,17 @@ def _check_visit_table(ratio: ArrayLike) -> Floats:
     return y
 
 
-def _check_visits(visits: Any, n_visits: int) -> list[int]:
+def _check_visits(visits: Any, n_visits: int, names: list[Any]) -> list[int]:
     listed = np.ravel(visits)
+    if all(isinstance(v, str) and names.count(v) == 1 for v in listed):
+        listed = np.array([names.index(v) for v in listed])
     if (
         listed.dtype.kind != "i"
         or not np.isin(listed, range(-n_visits, n_visits)).all()
     ):
         raise ValueError(
-            f"visits must list column positions from {-n_visits} to {n_visits - 1}; "
-            f"got {visits!r}."
+            f"visits must list column positions from {-n_visits} to {n_visits - 1}, "
+            f"or the names of a frame's columns; got {visits!r}."
         )
     return np.unique(listed % n_visits).tolist()
 
@@ -121,7 +123,7 @@ def _fit_visits(
 def longitudinal_responder(
     ratio: ArrayLike,
     *,
-    visits: Sequence[int] = (-1,),
+    visits: Sequence[int | str] = (-1,),
     next_cohort: tuple[int, int] = (9, 10),
     threshold: float = 0.2,
     target: float = 0.9,
@@ -141,9 +143,9 @@ def longitudinal_responder(
     ratio : array-like of shape (n_patients, n_visits)
         Follow-up over baseline in one arm, with visits in order of time and NaN from
         dropout onwards. Leave out the baseline itself.
-    visits : sequence of int, default=(-1,)
-        Positions of the visits at all of which a responder must be at or below the
-        threshold.
+    visits : sequence of int or str, default=(-1,)
+        Positions or column names of the visits at all of which a responder must be at
+        or below the threshold.
     next_cohort : (int, int), default=(9, 10)
         The next cohort passes with at least the first number of responders out of the
         second.
@@ -177,7 +179,7 @@ def longitudinal_responder(
     limit = check_threshold(threshold)
     question = Question.check(target, confidence_level, next_cohort)
     y = _check_visit_table(ratio)
-    required = _check_visits(visits, y.shape[1])
+    required = _check_visits(visits, y.shape[1], [*getattr(ratio, "columns", ())])
     n_draws = check_count("n_draws", n_draws)
     mean, loadings = _fit_visits(y, n_draws, make_rng(random_state))
 

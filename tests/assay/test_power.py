@@ -8,6 +8,7 @@ from skbiomarker.assay import (
     fold_change_power,
     fold_change_sample_size,
 )
+from skbiomarker.exceptions import DataWarning
 
 
 # power.t.test(n = 6, delta = log(fold), sd = sqrt(log(1 + cv^2)), strict = TRUE)
@@ -95,3 +96,17 @@ def test_impossible_goals():
         fold_change_sample_size(1, cv_assay=0.3)
     with pytest.raises(ValueError, match="power must be above alpha"):
         detectable_fold_change(cv_assay=0.3, n_per_group=5, power=0.01)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda cv: fold_change_power(2, cv_assay=cv, n_per_group=6),
+        lambda cv: fold_change_sample_size(2, cv_assay=cv),
+        lambda cv: detectable_fold_change(cv_assay=cv, n_per_group=6),
+        lambda cv: add_assay_noise([[1, 2]], [0, cv]),
+    ],
+)
+def test_a_cv_that_looks_like_a_percentage(call):
+    with pytest.warns(DataWarning, match=r"For 15%, give 0\.15"):
+        call(15)

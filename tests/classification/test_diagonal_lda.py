@@ -5,6 +5,7 @@ from scipy.special import softmax
 from sklearn.utils.estimator_checks import check_estimator
 
 from skbiomarker.classification import DiagonalLDA
+from skbiomarker.exceptions import DataWarning
 from tests.stats.test_bw_ratio import X, Y
 
 
@@ -40,3 +41,9 @@ def test_bad_priors(priors):
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 def test_scikit_learn_checks():
     check_estimator(DiagonalLDA())
+
+
+def test_a_copy_of_the_labels_is_not_skipped_in_silence():
+    with pytest.warns(DataWarning, match="Column 3 .* copy of y"):
+        model = DiagonalLDA().fit(np.c_[X, Y], Y)
+    assert_allclose(model.predict_proba([[4, 5, 3, 1]])[0, 1], 0.26661, atol=1e-5)

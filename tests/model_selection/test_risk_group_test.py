@@ -65,3 +65,13 @@ def test_bad_input(arguments, message):
         risk_group_test(
             **{"estimator": RiskGroupClassifier(), "X": X, "y": Y} | arguments
         )
+
+
+def test_size_as_a_number_of_patients():
+    share, number = (
+        risk_group_test(
+            RiskGroupClassifier(), X, Y, test_size=size, n_splits=5, random_state=0
+        ).pvalues
+        for size in (0.5, 6)
+    )
+    assert_array_equal(share, number)

@@ -126,3 +126,34 @@ def test_a_pipeline_that_selects_nothing_calls_nobody_positive():
 def test_an_estimator_that_takes_no_treatment_is_refused(model):
     with pytest.raises(ValueError, match="PredictiveSignature"):
         cross_validated_treatment_effect(model, X, Y, TREATED, **QUICK)
+
+
+def test_an_estimator_needs_only_fit_and_predict():
+    class Plain:
+        def fit(self, X, y, treatment):
+            self.cut = np.median(X[:, 0])
+
+        def predict(self, X):
+            return X[:, 0] > self.cut
+
+    result = cross_validated_treatment_effect(Plain(), X, Y, TREATED, **QUICK)
+    assert result.labels[X.argmax()] == 1
+    assert result.labels[X.argmin()] == 0
+
+
+def test_random_state_also_seeds_a_random_estimator():
+    class Coin(BaseEstimator):
+        def __init__(self, random_state=None):
+            self.random_state = random_state
+
+        def fit(self, X, y, treatment):
+            return self
+
+        def predict(self, X):
+            return np.random.default_rng(self.random_state).integers(2, size=len(X))
+
+    first, second = (
+        cross_validated_treatment_effect(Coin(), X, Y, TREATED, **QUICK) for _ in "ab"
+    )
+    assert_array_equal(first.labels, second.labels)
+    assert first.pvalue == second.pvalue

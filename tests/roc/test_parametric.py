@@ -262,3 +262,13 @@ def test_bad_input(options, message):
 def test_bad_measurements(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_nan_is_not_taken_for_a_value_below_the_limit():
+    with pytest.raises(ValueError, match=r"x contains NaN.*below lod"):
+        roc_analysis([0, 0, 0, 1, 1], [np.nan, 2, 3, 4, 5], model="normal", lod=1)
+
+
+def test_substitute_lod_keeps_the_labels():
+    x = pd.Series([3.0, 1.0], ["b", "a"], name="IL6")
+    assert substitute_lod(x, 2, method="lod").equals(x.clip(lower=2))

@@ -170,3 +170,8 @@ class CheckedSignature(TakesPlainTarget, PredictiveSignature):
 )
 def test_scikit_learn_checks(model):
     check_estimator(model)
+
+
+def test_one_column_of_y_points_to_the_outcome_parameter():
+    with pytest.raises(ValueError, match="set outcome to 'binary' or 'continuous'"):
+        PredictiveSignature().fit(X, Y[:, 0], TREATED)

@@ -81,8 +81,8 @@ def test_coverage_and_power_over_counting():
         ({"failure": FAILURE | (np.arange(12) < 3)}, "Arm 0 has 1 patient"),
         ({"ratio": RATIO - 0.2}, "positive"),
         ({"ratio": 0.3 - 0.1 * ARM}, "zero variance"),
-        ({"arm": np.arange(12) % 3}, "3 classes"),
-        ({"arm": np.where(ARM, "drug", "placebo")}, "pos_label"),
+        ({"arm": np.arange(12) % 3}, "only two arms"),
+        ({"arm": np.where(ARM, "drug", "placebo")}, "treated arm with pos_label"),
         ({"threshold": -1}, "threshold"),
     ],
 )

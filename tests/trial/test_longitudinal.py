@@ -105,3 +105,11 @@ def test_fewest_patients_possible():
 def test_bad_input(ratio, options, message):
     with pytest.raises(ValueError, match=message):
         longitudinal_responder(ratio, **options)
+
+
+def test_visits_by_name():
+    frame = pd.DataFrame(RATIO, columns=["week 2", "week 4"])
+    named = longitudinal_responder(frame, visits=["week 4", "week 2"], n_draws=10)
+    assert named.fraction == pytest.approx(0.52597, abs=1e-4)
+    with pytest.raises(ValueError, match="week 6"):
+        longitudinal_responder(frame, visits=["week 6"])
