@@ -80,9 +80,9 @@ class DiagonalLDA(ClassifierMixin, BaseEstimator):
         self.scale_ = moments.unit * np.sqrt(moments.within / df)
         if (perfect := (self.scale_ == 0) & (np.ptp(moments.means, axis=0) > 0)).any():
             warn(
-                f"Column {perfect.argmax()} of X differs between the classes but is "
-                f"constant within each. All {perfect.sum()} such are skipped, having "
-                "no variance. Check that they are no copy of y.",
+                f"{perfect.sum()} feature(s), the first in column {perfect.argmax()}, "
+                "differ between the classes but have no variance within them, so they "
+                "are skipped. Check that none is a copy of y.",
                 DataWarning,
             )
         return self

@@ -19,7 +19,8 @@ def test_small_example_in_any_unit(scale, shift):
 
 
 def test_features_without_variance_are_skipped():
-    model = DiagonalLDA().fit(np.c_[X, np.full(7, 0.1), np.where(Y, 0.1, 0.7)], Y)
+    with pytest.warns(DataWarning, match=r"^1 feature.*column 4"):
+        model = DiagonalLDA().fit(np.c_[X, np.full(7, 0.1), np.where(Y, 0.1, 0.7)], Y)
     assert_allclose(model.predict_proba([[4, 5, 3, 9, 9]])[0, 1], 0.26661, atol=1e-5)
 
 
@@ -41,9 +42,3 @@ def test_bad_priors(priors):
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 def test_scikit_learn_checks():
     check_estimator(DiagonalLDA())
-
-
-def test_a_copy_of_the_labels_is_not_skipped_in_silence():
-    with pytest.warns(DataWarning, match="Column 3 .* copy of y"):
-        model = DiagonalLDA().fit(np.c_[X, Y], Y)
-    assert_allclose(model.predict_proba([[4, 5, 3, 1]])[0, 1], 0.26661, atol=1e-5)
