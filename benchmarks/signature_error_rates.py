@@ -37,14 +37,15 @@ def report(name, nominal, rejected) -> None:
 def report_screens(rng) -> None:
     """Report how often 1000 useless features give any discovery at an FDR of 0.1."""
     shapes = {"normal": np.array, "lognormal": np.exp, "3% ones": lambda X: X > 1.88}
-    for kind, (shape, reshape) in product(("prognostic", "predictive"), shapes.items()):
+    designs = ("prognostic", 200), ("predictive", 200), ("predictive", 50)
+    for (kind, n_samples), (shape, reshape) in product(designs, shapes.items()):
         found = []
         for _ in range(500):
-            X, y, treatment = null_trial(rng, "survival", 200, 1000)
+            X, y, treatment = null_trial(rng, "survival", n_samples, 1000)
             arms = treatment if kind == "predictive" else None
             table = cox_screen(reshape(X), y, arms, kind=kind)
             found.append(table.qvalue.min() <= 0.1)
-        report(f"cox_screen, {kind}, {shape}", 0.1, found)
+        report(f"cox_screen, {kind}, {n_samples} patients, {shape}", 0.1, found)
 
 
 def main() -> None:

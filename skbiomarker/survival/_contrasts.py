@@ -18,6 +18,7 @@ def logrank(y: Floats, first: Mask, *, small_sample: bool = False) -> float:
 
     The usual variance is too small in a few dozen patients. With `small_sample`, the
     variance over all relabellings of the patients replaces it where that is larger.
+    SciPy's ``logrank`` lacks that, and would take longer than the fit that it tests.
     """
     moment = np.unique(y[:, 0], return_inverse=True)[1]
     deaths = np.bincount(moment, y[:, 1])

@@ -1,6 +1,6 @@
 """One Cox model per feature."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,21 +17,29 @@ from ._targets import check_survival, check_treatment
 
 KINDS = ("prognostic", "treated", "predictive")
 
-_DISAGREEMENT = 3  # how much smaller than the likelihood ratio's a Wald p may be
 _BEYOND_DOUBT = 1e-10  # below this both tests pass any correction
 
 
-def _guard_wald(wald: Floats, gain: Floats, separated: NDArray[np.bool_]) -> Floats:
-    """Replace Wald's p-value where the likelihood is far from quadratic.
+class _Guard(NamedTuple):
+    """When the likelihood ratio test takes over from Wald's; set by simulation."""
 
-    It is orders of magnitude too small when a few extreme values meet early events,
-    and tends to 1 under separation. There the likelihood ratio is itself the chance
-    of so perfect an order in one direction.
+    disagreement: float  # how much smaller than its p-value Wald's may be
+    bartlett: float  # its statistic is divided by 1 + bartlett / events
+
+
+_MAIN_EFFECT = _Guard(disagreement=3, bartlett=0)
+# An interaction rests on a slope in each arm, and then both statistics run too high.
+_INTERACTION = _Guard(disagreement=1.5, bartlett=6)
+
+
+def _guard_wald(wald: Floats, gain: Floats, n_events: Floats, guard: _Guard) -> Floats:
+    """Replace Wald's p-value where it overstates the evidence.
+
+    It is orders of magnitude too small when a few extreme values meet early events.
     """
-    by_ratio = erfc(np.sqrt(gain))
-    overstated = by_ratio > np.maximum(_DISAGREEMENT * wald, _BEYOND_DOUBT)
-    perfect_order = np.minimum(2 * np.exp(-gain), 1)
-    return np.select([separated, overstated], [perfect_order, by_ratio], wald)
+    by_ratio = erfc(np.sqrt(gain / (1 + guard.bartlett / np.maximum(n_events, 1))))
+    overstated = by_ratio > np.maximum(guard.disagreement * wald, _BEYOND_DOUBT)
+    return np.where(overstated, by_ratio, wald)
 
 
 def fit_each_feature(
@@ -61,11 +69,16 @@ def fit_each_feature(
     separated, gain = np.isinf(se), np.maximum(gain, 0)
     z = np.divide(coef, se, np.sign(coef) * np.sqrt(2 * gain), where=~separated)
     wald = np.where(separated, 1, 2 * ndtr(-np.abs(z)))
+    guard = _INTERACTION if kind == "predictive" else _MAIN_EFFECT
+    # Under separation the likelihood ratio is itself the chance of so perfect an order
+    # in one direction.
+    perfect_order = np.minimum(2 * np.exp(-gain), 1)
+    guarded = _guard_wald(wald, gain, n_events, guard)
     return {
         "coef": coef,
         "se": se,
         "z": z,
-        "pvalue": _guard_wald(wald, gain, separated),
+        "pvalue": np.where(separated, perfect_order, guarded),
         "wald_pvalue": wald,
         "n_samples": n_samples.astype(np.int64),
         "n_events": n_events.astype(np.int64),
@@ -128,9 +141,10 @@ def cox_screen(
     -----
     ``pvalue`` is Wald's, with two exceptions. The likelihood ratio test replaces it
     where that gives a value over three times as large (and above 1e-10), as for some
-    skewed or mostly zero features. And a feature that orders the events perfectly is
-    marked ``separated``: its coefficient is infinite, and its p-value is twice the
-    likelihood ratio.
+    skewed or mostly zero features. For "predictive" the limit is 1.5 times, and the
+    ratio's statistic is first divided by 1 + 6 / events. And a feature that orders the
+    events perfectly is marked ``separated``: its coefficient is infinite, and its
+    p-value is twice the likelihood ratio.
 
     Examples
     --------

@@ -114,6 +114,17 @@ def test_extreme_values_do_not_fake_discoveries(shape):
     assert np.mean(ours) < 0.1 + 2 * 0.03 < np.mean(wald)
 
 
+@pytest.mark.parametrize("reshape", [np.array, np.exp])
+def test_interactions_in_a_small_trial_hold_their_level(reshape):
+    rng, ours, wald = np.random.default_rng(5), [], []
+    for _ in range(30):
+        X, y = rng.normal(size=(50, 1000)), survival_times(rng, np.zeros(50))
+        table = cox_screen(reshape(X), y, np.arange(50) % 2, kind="predictive")
+        ours.append(np.mean(table.pvalue <= 0.01))
+        wald.append(np.mean(table.wald_pvalue <= 0.01))
+    assert 0.005 < np.mean(ours) < 0.01 + 2 * np.std(ours) / np.sqrt(30) < np.mean(wald)
+
+
 def test_containers_and_threads_give_one_answer():
     X, y, _ = trial(np.random.default_rng(3), "survival", 300, 500)
     expected = cox_screen(X, y).to_numpy(float)
