@@ -10,11 +10,10 @@ from scipy.special import expit
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
+from .._typing import Floats
 from .._validation import check_same_rows, check_vector, warn
 from ..exceptions import DataWarning
 from ._cv import check_positive_cv
-
-Floats = NDArray[np.float64]
 
 
 class CalibrationCurve(BaseEstimator):

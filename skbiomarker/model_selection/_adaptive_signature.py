@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .._typing import Mask
 from .._validation import (
     RandomState,
     check_count,
@@ -17,7 +18,7 @@ from .._validation import (
 )
 from .._validation._categories import check_flags
 from ..exceptions import SampleSizeWarning
-from ._cohort import Cohort, Mask
+from ._cohort import Cohort
 from ._treatment_effect import compare, permute_cross_validation
 
 

@@ -18,6 +18,7 @@ from sklearn.utils.validation import has_fit_parameter
 
 from .._estimators import clone_with_defaults, steps_of
 from .._parallel import spawn_seeds
+from .._typing import Mask, Positions
 from .._validation import RandomState, check_same_rows
 from .._validation._categories import check_flags
 from ..exceptions import EmptySelectionWarning
@@ -28,9 +29,6 @@ from ..survival._targets import (
     check_treatment,
 )
 from ._tables import take_rows
-
-Mask = NDArray[np.bool_]
-Rows = NDArray[np.intp]
 
 
 def _is_own(estimator: Any) -> bool:
@@ -129,17 +127,17 @@ class Cohort:
             estimator, X, y if is_structured else response, response, outcome, treated
         )
 
-    def with_outcomes_of(self, rows: Rows) -> Self:
+    def with_outcomes_of(self, rows: Positions) -> Self:
         """Give each patient the outcome of another."""
         return replace(self, y=self.y[rows], response=self.response[rows])
 
-    def deal(self, n_folds: int, rng: np.random.Generator) -> Rows:
+    def deal(self, n_folds: int, rng: np.random.Generator) -> Positions:
         """Return a random fold for each patient, with each arm spread evenly."""
         shuffled = rng.permutation(len(self.y))
         by_arm = shuffled[np.argsort(self.treated[shuffled], kind="stable")]
         return np.argsort(by_arm) % n_folds
 
-    def label(self, train: Rows, test: Rows) -> Mask:
+    def label(self, train: Positions, test: Positions) -> Mask:
         """Fit on `train` and mark the positives of `test`: none if no fit exists."""
         try:
             check_outcome(self.response[train], self.outcome)
@@ -155,7 +153,7 @@ class Cohort:
         labels = fitted.predict(take_rows(self.X, test))
         return check_flags("The estimator's prediction", labels, "0 or 1 (positive)")
 
-    def _fit(self, rows: Rows) -> Any:
+    def _fit(self, rows: Positions) -> Any:
         X = take_rows(self.X, rows)
         treated = None if self.treated is None else self.treated[rows]
         if _is_own(self.estimator):

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .._estimators import clone_with_defaults, steps_of
 from .._parallel import run_tasks, spawn_seeds
+from .._typing import Positions
 from .._validation import (
     RandomState,
     check_count,
@@ -30,7 +31,7 @@ from ._classifier import (
 from ._signature_folds import FoldOutcome, FoldRunner
 from ._signature_result import MODES, SignatureValidation
 from ._signature_splits import assign_folds
-from ._tables import Positions, as_table
+from ._tables import as_table
 
 
 def validate_signature(

@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 from sklearn.base import clone
 
 from .._estimators import steps_of
+from .._typing import Positions
 from .._validation._features import default_names
 from ._classifier import predict_cases
-from ._tables import Positions, take_columns, take_rows
+from ._tables import take_columns, take_rows
 
 
 class FoldOutcome(NamedTuple):

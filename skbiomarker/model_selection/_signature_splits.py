@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.model_selection import StratifiedKFold
 
+from .._typing import Positions
 from .._validation._categories import encode_groups
-from ._tables import Positions
 
 
 def assign_folds(

@@ -4,13 +4,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy import sparse
 
+from .._typing import Positions
 from .._validation import check_matrix
 from .._validation._features import default_names
-
-Positions = NDArray[np.intp]
 
 
 def as_table(X: Any) -> tuple[Any, pd.Index]:

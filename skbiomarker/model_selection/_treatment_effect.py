@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._parallel import run_tasks, spawn_seeds
+from .._typing import Mask
 from .._validation import RandomState, check_count, check_option, make_rng
 from ..survival._contrasts import compare_benefit, compare_groups
-from ._cohort import Cohort, Mask
+from ._cohort import Cohort
 
 CONTRASTS = ("interaction", "positive", "signature")
 _ROUNDING = 1e-9  # statistics this close count as tied

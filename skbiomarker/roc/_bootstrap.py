@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._parallel import run_tasks, spawn_seeds
+from .._typing import Floats
 from .._validation import RandomState, warn
 from ..exceptions import SampleSizeWarning
-from ._delong import Floats
 from ._result import Estimate
 
 # Takes the controls and the cases, one resample a row; returns one quantity a row.

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ._delong import Floats
+from .._typing import Floats
 
 # Takes a location and a log spread, each with the data sets on its last axis.
 LogLikelihood = Callable[[Floats, Floats], Floats]

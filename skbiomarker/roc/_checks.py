@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from .._typing import Floats
 from .._validation import check_count, check_option
-from ._delong import Floats
 
 
 def check_direction(direction: str) -> int:

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import ndtr
 
+from .._typing import Floats
 from .._validation import (
     check_labels,
     check_number,
@@ -16,7 +17,7 @@ from .._validation import (
 )
 from ..exceptions import DataWarning
 from ._checks import check_direction, check_pool_size, check_spread
-from ._delong import Floats, Interval, placements, standard_error, wald_interval
+from ._delong import Interval, placements, standard_error, wald_interval
 from ._normal import normal_density
 
 

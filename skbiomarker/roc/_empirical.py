@@ -5,10 +5,11 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
+from .._typing import Floats
 from .._validation import warn
 from ..exceptions import DataWarning
 from ._bootstrap import Bootstrap
-from ._delong import Floats, rank_placements, standard_error, wald_interval
+from ._delong import rank_placements, standard_error, wald_interval
 from ._result import Estimate, Fit
 
 

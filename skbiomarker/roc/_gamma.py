@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
+from .._typing import Floats
 from ._bootstrap import Bootstrap
 from ._censored import maximise
-from ._delong import Floats
 from ._result import Fit, parameter_table
 
 

@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import log_ndtr, ndtr, ndtri
 
+from .._typing import Floats
 from ._censored import derivatives, maximise
-from ._delong import Floats, wald_interval
+from ._delong import wald_interval
 from ._measurement import MeasurementError
 from ._result import Estimate, Fit, parameter_table
 

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ._delong import Floats, Interval
+from .._typing import Floats
+from ._delong import Interval
 
 QUANTITIES = ("auc", "youden", "cutpoint", "sensitivity", "specificity")
 

@@ -8,10 +8,11 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import ndtri
 
+from .._typing import Floats
 from .._validation import RandomState, check_count, check_number
 from ._counts import check_counts, count_reports
 from ._likelihood_ratio import likelihood_ratio_pvalues, log_likelihood_ratio
-from ._shrinkage import Floats, check_prior, fit_prior, shrink
+from ._shrinkage import check_prior, fit_prior, shrink
 
 
 def _two_by_two(

@@ -8,9 +8,8 @@ from scipy.special import xlog1py
 from scipy.stats.sampling import DiscreteAliasUrn
 
 from .._parallel import run_tasks, spawn_seeds
+from .._typing import Floats
 from .._validation import RandomState, make_rng
-
-Floats = NDArray[np.float64]
 
 _BATCH_CELLS = 2**18
 _ROUNDING = 1 - 1e-9  # ratios this close count as tied

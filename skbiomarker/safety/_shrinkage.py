@@ -19,9 +19,8 @@ from scipy.special import (
 )
 from sklearn.exceptions import ConvergenceWarning
 
+from .._typing import Floats
 from .._validation import check_vector, warn
-
-Floats = NDArray[np.float64]
 
 _START = np.array([0.2, 0.1, 2, 4, 1 / 3])
 _LIMIT = 14.0  # on the log parameters, which run off when no pair stands out

@@ -10,9 +10,8 @@ from sklearn.base import BaseEstimator, BiclusterMixin
 from sklearn.utils.validation import validate_data
 
 from .._jit import kernel
+from .._typing import Mask
 from .._validation import check_count, check_number
-
-Mask = NDArray[np.bool_]
 
 _MAX_ROUNDS = 20
 _REDUNDANT = 0.8  # share of a block's cells that lie in a larger block

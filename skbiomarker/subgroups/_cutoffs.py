@@ -4,18 +4,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._parallel import map_column_ranges
+from .._typing import Floats
 from .._validation import Matrix
 from ..stats._regression import residualize
 
-Array = NDArray[np.float64]
 
-
-def net_of(matrix: Matrix, design: Array, strata: NDArray[np.int64]) -> Matrix:
+def net_of(matrix: Matrix, design: Floats, strata: NDArray[np.int64]) -> Matrix:
     """Return a view of each feature's residuals plus its mean; no label is used."""
     if not len(design) and not strata.any():
         return matrix
 
-    def read(start: int, stop: int) -> Array:
+    def read(start: int, stop: int) -> Floats:
         rows = np.ascontiguousarray(matrix.dense(start, stop).T)
         fit = residualize(rows, design, strata)
         means = np.nansum(rows, axis=1) / np.maximum((~np.isnan(rows)).sum(axis=1), 1)
@@ -24,7 +23,7 @@ def net_of(matrix: Matrix, design: Array, strata: NDArray[np.int64]) -> Matrix:
     return Matrix(matrix.shape, read, matrix.columns)
 
 
-def take_columns(matrix: Matrix, columns: NDArray[np.intp]) -> Array:
+def take_columns(matrix: Matrix, columns: NDArray[np.intp]) -> Floats:
     """Return some columns as a dense array, reading only the blocks that hold them."""
     taken = np.empty((matrix.shape[0], len(columns)))
 
@@ -38,7 +37,7 @@ def take_columns(matrix: Matrix, columns: NDArray[np.intp]) -> Array:
     return taken
 
 
-def upper_cutoffs(controls: Array, specificity: float) -> Array:
+def upper_cutoffs(controls: Floats, specificity: float) -> Floats:
     """Return each column's lowest value that a share `specificity` does not exceed."""
     ranked = np.sort(controls, axis=0)
     n = np.full(ranked.shape[1], len(ranked))

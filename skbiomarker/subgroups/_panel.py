@@ -8,12 +8,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from .._parallel import map_column_ranges
+from .._typing import Floats, Mask
 from .._validation import Matrix, RandomState, make_rng
 from .._validation._features import feature_names
-from ._cutoffs import Array, take_columns, upper_cutoffs
+from ._cutoffs import take_columns, upper_cutoffs
 from ._subtypes import group_hits
 
-Mask = NDArray[np.bool_]
 _MOST_HITS = 15_000  # their distances take 2 GB to cluster
 _MOST_CANDIDATES = 200
 
@@ -116,11 +116,11 @@ class PanelRule:
         )
         return Responders(positive, missing, is_case, hits, order, panel)
 
-    def _call(self, values: Array, is_case: Mask) -> tuple[Array, Mask]:
+    def _call(self, values: Floats, is_case: Mask) -> tuple[Floats, Mask]:
         cutoffs = upper_cutoffs(values[~is_case], self.specificity)
         return cutoffs, values > cutoffs
 
-    def _count(self, values: Array, is_case: Mask) -> NDArray[np.intp]:
+    def _count(self, values: Floats, is_case: Mask) -> NDArray[np.intp]:
         """Count each column's positive cases, with a row per sign."""
         cases, controls = values[is_case], values[~is_case]
         sides = (
@@ -130,7 +130,7 @@ class PanelRule:
             [(x > upper_cutoffs(x0, self.specificity)).sum(axis=0) for x, x0 in sides]
         )
 
-    def _best_sides(self, values: Array, is_case: Mask) -> NDArray[np.intp]:
+    def _best_sides(self, values: Floats, is_case: Mask) -> NDArray[np.intp]:
         return np.array(self.signs)[self._count(values, is_case).argmax(axis=0)]
 
     def _choose(self, positive: Mask, is_case: Mask) -> list[int]:
@@ -149,7 +149,7 @@ class PanelRule:
 
     def _shuffled_coverage(
         self, matrix: Matrix, is_case: Mask, strata: NDArray[np.int64], n_hits: int
-    ) -> Array:
+    ) -> Floats:
         """Return the coverage by panel size, with a row per shuffle."""
         keys = make_rng(self.random_state).random((self.n_permutations, len(is_case)))
         shuffles = np.empty(keys.shape, dtype=bool)

@@ -5,9 +5,9 @@ Each z is positive for benefit: longer survival, or a higher outcome.
 
 import numpy as np
 
+from .._typing import Floats, Mask
 from .._validation import check_matrix
-from ._interactions import Mask, slope_difference, unit_range, upper_tail
-from ._partial_likelihood import Floats
+from ._interactions import slope_difference, unit_range, upper_tail
 from ._screen import fit_each_feature
 
 _NO_EVIDENCE = 0.0, 0.5

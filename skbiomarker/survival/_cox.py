@@ -11,11 +11,12 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from .._typing import Floats
 from .._validation import check_number, check_same_rows, check_vector, warn
 from .._validation._features import default_names
 from ..exceptions import DataWarning
 from ._concordance import concordance
-from ._partial_likelihood import Floats, index_deaths, maximise, risk_order
+from ._partial_likelihood import index_deaths, maximise, risk_order
 from ._targets import check_survival
 
 # With metadata routing on, Pipeline.score fails unless its last step knows this name.

@@ -1,15 +1,12 @@
 """Each feature's interaction with the treatment; z is positive for benefit."""
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import expit, ndtr, stdtr
 
 from .._parallel import map_column_ranges
+from .._typing import Floats, Mask
 from .._validation import check_matrix
-from ._partial_likelihood import Floats
 from ._screen import fit_each_feature
-
-Mask = NDArray[np.bool_]
 
 _MAX_STEPS = 25
 

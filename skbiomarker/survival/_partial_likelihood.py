@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._jit import kernel, summing_kernel
-
-Floats = NDArray[np.float64]
+from .._typing import Floats
 
 _MAX_EVALUATIONS = 100
 _FLAT = 1e-10  # squared length of the last Newton step, in standard errors

@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.linear_model import LogisticRegression
 
+from .._typing import Floats
 from .._validation import check_same_rows
 from ._contrasts import compare_benefit
 from ._cox import PIPELINE_SCORE_REQUEST, fit_cox, weighted_sum
 from ._interactions import screen_interactions
-from ._partial_likelihood import Floats
 from ._signature import Signature
 from ._targets import check_outcome, check_treatment
 

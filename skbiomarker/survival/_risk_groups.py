@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
 
+from .._typing import Floats
 from .._validation import check_matrix, check_number, check_same_rows, warn
 from ._concordance import concordance
 from ._cox import PIPELINE_SCORE_REQUEST, breslow_log_hazard, fit_cox, weighted_sum
-from ._partial_likelihood import Floats
 from ._screen import fit_each_feature
 from ._signature import Signature
 from ._targets import check_survival

@@ -9,10 +9,11 @@ from scipy.special import erfc, ndtr
 from sklearn.exceptions import ConvergenceWarning
 
 from .._parallel import map_column_ranges
+from .._typing import Floats
 from .._validation import Matrix, check_matrix, check_option, check_same_rows, warn
 from .._validation._features import default_names
 from ..stats import adjust_pvalues
-from ._partial_likelihood import Floats, risk_order, screen_block
+from ._partial_likelihood import risk_order, screen_block
 from ._targets import check_survival, check_treatment
 
 KINDS = ("prognostic", "treated", "predictive")

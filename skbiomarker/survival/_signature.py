@@ -9,10 +9,10 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from .._typing import Floats
 from .._validation import check_count, check_number
 from ..feature_selection._base import rank_features
 from ._cox import weighted_sum
-from ._partial_likelihood import Floats
 
 
 class Signature(BaseEstimator, ABC):

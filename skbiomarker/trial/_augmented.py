@@ -8,15 +8,10 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy import special, stats
 
+from .._typing import Floats
 from .._validation import check_labels, check_same_rows, check_vector
 from .._validation._categories import check_flags
-from ._checks import (
-    Floats,
-    check_spread,
-    check_tail,
-    check_threshold,
-    log_ratio,
-)
+from ._checks import check_spread, check_tail, check_threshold, log_ratio
 from ._groups import Groups
 
 

@@ -5,10 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .._typing import Floats
 from .._validation import check_count, check_number, check_vector, warn
 from ..exceptions import DataWarning
-
-Floats = NDArray[np.float64]
 
 # Logs that differ by less are equal but for rounding, as those of 0.6 / 3 and 0.2 are.
 ROUNDING = 1e-13

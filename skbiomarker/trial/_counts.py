@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special, stats
 
-from ._checks import Floats
+from .._typing import Floats
 from ._posterior import Posterior, Question
 
 

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from ._checks import Floats, check_spread
+from .._typing import Floats
+from ._checks import check_spread
 from ._groups import Groups
 from ._normal import draw_fraction, mixture_passes, prob_margin_above
 from ._posterior import Posterior, Question

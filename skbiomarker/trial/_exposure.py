@@ -9,6 +9,7 @@ from scipy import special
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
+from .._typing import Floats
 from .._validation import (
     RandomState,
     check_count,
@@ -16,7 +17,7 @@ from .._validation import (
     check_same_rows,
     make_rng,
 )
-from ._checks import Floats, check_doses, check_log_ratio, check_threshold
+from ._checks import check_doses, check_log_ratio, check_threshold
 from ._emax import EmaxFit, emax_shape
 from ._groups import Groups
 from ._normal import draw_sd

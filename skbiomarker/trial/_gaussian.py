@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import optimize, special, stats
 
-from ._checks import Floats
+from .._typing import Floats
 
 _TINY = np.finfo(float).tiny
 

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ._checks import Floats, responds
+from .._typing import Floats
+from ._checks import responds
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from .._typing import Floats
 from .._validation import RandomState, check_count, check_vector, make_rng
-from ._checks import Floats, check_spread, check_threshold, log_ratio
+from ._checks import check_spread, check_threshold, log_ratio
 from ._gaussian import prob_all_below
 from ._normal import draw_sd
 from ._posterior import Question, ResponderResult

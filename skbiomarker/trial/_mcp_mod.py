@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from .._typing import Floats
 from .._validation import (
     RandomState,
     check_count,
@@ -19,7 +20,7 @@ from .._validation import (
     warn,
 )
 from ..exceptions import SampleSizeWarning
-from ._checks import Floats, check_doses
+from ._checks import check_doses
 from ._gaussian import LargestT
 from ._groups import Groups
 from ._shapes import Curve, fit_shape, guessed_shapes

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import optimize, special, stats
 
-from ._checks import Floats
+from .._typing import Floats
 from ._posterior import Posterior, Question
 
 # Beyond these normal quantiles a share is 0 or 1 in floating point.

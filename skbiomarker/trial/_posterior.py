@@ -12,8 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
+from .._typing import Floats
 from .._validation import RandomState, check_count, check_number, make_rng
-from ._checks import Floats, check_next_cohort, check_tail
+from ._checks import check_next_cohort, check_tail
 
 
 @dataclass(frozen=True, eq=False)

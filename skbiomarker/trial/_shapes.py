@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from scipy import optimize
 
+from .._typing import Floats
 from .._validation import check_option
-from ._checks import Floats
 from ._emax import ED50_RANGE, emax_shape, fit_lines
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
+from .._typing import Floats
 from .._validation import (
     RandomState,
     check_count,
@@ -18,7 +19,7 @@ from .._validation import (
     check_vector,
     make_rng,
 )
-from ._checks import Floats, check_threshold
+from ._checks import check_threshold
 from ._counts import standard_error
 from ._groups import Groups
 from ._models import MODELS

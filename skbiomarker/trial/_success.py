@@ -10,15 +10,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from .._parallel import run_tasks, spawn_seeds
+from .._typing import Floats
 from .._validation import RandomState, check_count, check_number, check_vector
 from .._validation._categories import check_flags
-from ._checks import (
-    Floats,
-    check_tail,
-    check_threshold,
-    log_ratio,
-    responds,
-)
+from ._checks import check_tail, check_threshold, log_ratio, responds
 from ._counts import clopper_pearson, standard_error
 
 Simulator = Callable[[Any, int, np.random.Generator], Any]
