@@ -29,6 +29,7 @@ class Matrix:
     read: Callable[[int, int], Any]
     columns: Any = None
     is_sparse: bool = False
+    stored_share: float = 1.0
 
     def dense(self, start: int, stop: int) -> NDArray[np.float64]:
         """Return a finite-or-NaN, C-ordered float64 copy of some columns."""
@@ -165,4 +166,5 @@ def _from_sparse(X: Any) -> Matrix:
         block.sum_duplicates()
         return block
 
-    return Matrix(X.shape, read, is_sparse=True)
+    share = stored.nnz / max(1, X.shape[0] * X.shape[1])
+    return Matrix(X.shape, read, is_sparse=True, stored_share=share)

@@ -20,6 +20,12 @@ def _upper_shares(n: int) -> Vector:
     return (np.arange(n) + 0.5) / n
 
 
+@lru_cache(maxsize=16)
+def wilcoxon_scores(n: int) -> Vector:
+    """Score each rank by minus its place from the top."""
+    return _running_total(-np.arange(1.0, n + 1))
+
+
 @lru_cache(maxsize=256)
 def _normal_scores(n: int) -> Vector:
     return _running_total(-ndtri(_upper_shares(n)))

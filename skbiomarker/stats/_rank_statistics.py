@@ -19,6 +19,7 @@ from ._null._linear import (
 )
 from ._null._pauc import controls_in_reach, partial_areas, pauc_tails
 from ._null._sensitivity import cases_above_cutoff, sensitivity_tails
+from ._rank_scores import wilcoxon_scores
 from ._ranking import EXACT_UP_TO, Ranking, Ties
 
 Vector = NDArray[np.float64]
@@ -154,8 +155,8 @@ class AUC(RankStatistic):
 
     @staticmethod
     def _scores(ties: Ties) -> tuple[Vector, NDArray[np.int64], float]:
-        ranks = np.arange((ties.n_cases + ties.n_controls).max() + 1.0)
-        return -ranks * (ranks + 1) / 2, np.zeros(len(ties.ends), np.int64), 0.5
+        scores = wilcoxon_scores(int((ties.n_cases + ties.n_controls).max()))
+        return scores, np.zeros(len(ties.ends), np.int64), 0.5
 
     def observe(self, ranking: Ranking) -> Vector:
         return outranked_pairs(*ranking.ties[:2], ranking.cases)
@@ -198,7 +199,8 @@ class ScoreSum(RankStatistic):
     def _scores(self, ties: Ties) -> tuple[Vector, NDArray[np.int64], float]:
         tables, which = self._tables(ties.n_cases, ties.n_controls)
         offsets = np.cumsum([0, *map(len, tables)])
-        return np.concatenate(tables), offsets[which], self.lattice
+        joined = tables[0] if len(tables) == 1 else np.concatenate(tables)
+        return joined, offsets[which], self.lattice
 
     def observe(self, ranking: Ranking) -> Vector:
         ties = ranking.ties

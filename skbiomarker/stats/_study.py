@@ -22,8 +22,6 @@ from .._validation import (
 )
 
 _SIGNS = {"greater": (1,), "less": (-1,), "two-sided": (1, -1)}
-# Cutting columns from a CSR matrix reads all of it, so that is done only a few times.
-_SPARSE_CUTS = 24
 _SPARSE_CELLS = 2**19
 
 
@@ -98,7 +96,9 @@ class Study:
         columns = range(whole.shape[1]) if whole.columns is None else whole.columns
         names = np.array(columns, dtype=object)[features]
         shape = whole.shape[0], len(features)
-        return replace(self, matrix=Matrix(shape, read, names, whole.is_sparse))
+        return replace(
+            self, matrix=replace(whole, shape=shape, read=read, columns=names)
+        )
 
     def values(self) -> NDArray[np.float64]:
         """Return every feature as a row. This copies the matrix: use it on a subset."""
@@ -114,7 +114,9 @@ class Study:
     def _cells_per_read(self, dense: Any) -> Any:
         if not self.matrix.is_sparse:
             return dense
-        return max(_SPARSE_CELLS, math.prod(self.matrix.shape) // _SPARSE_CUTS)
+        # Cutting columns from a CSR matrix reads all of it, so make few, wide cuts.
+        cuts = max(6, math.ceil(48 * self.matrix.stored_share))
+        return max(_SPARSE_CELLS, math.prod(self.matrix.shape) // cuts)
 
     def map_blocks(
         self, work: Callable[[Block], tuple[NDArray[Any], ...]], *, dense: bool = False
