@@ -1,11 +1,13 @@
 """The names of the features, and the ways in which a user may point at some."""
 
+from collections.abc import Iterator, Set
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from .._typing import Positions
 from ._matrix import Matrix
 
 
@@ -22,7 +24,7 @@ def feature_names(matrix: Matrix) -> NDArray[Any]:
     return np.array([str(name) for name in listed], dtype=object)
 
 
-def check_features(name: str, chosen: Any, matrix: Matrix) -> NDArray[np.intp]:
+def check_features(name: str, chosen: Any, matrix: Matrix) -> Positions:
     """Turn a fitted selector, a mask, positions or names into distinct positions."""
     n_features = matrix.shape[1]
     if hasattr(chosen, "get_support"):
@@ -30,7 +32,8 @@ def check_features(name: str, chosen: Any, matrix: Matrix) -> NDArray[np.intp]:
         chosen = chosen.get_support()
         if fitted_names is not None:
             chosen = pd.Series(chosen, fitted_names)
-    given = np.atleast_1d(sorted(chosen) if isinstance(chosen, set) else chosen)
+    is_lazy = isinstance(chosen, Set | Iterator)
+    given = np.atleast_1d(list(chosen) if is_lazy else chosen)
     if given.dtype == object:
         given = np.array(given.tolist())
     if not given.size:
@@ -63,7 +66,7 @@ def _is_in_another_order(mask: Any, matrix: Matrix) -> bool:
     return (both_named or index.isin(names).all()) and not np.array_equal(index, names)
 
 
-def _by_name(name: str, wanted: Any, matrix: Matrix) -> NDArray[np.intp]:
+def _by_name(name: str, wanted: Any, matrix: Matrix) -> Positions:
     names, wanted = pd.Index(feature_names(matrix)), pd.Index(map(str, wanted)).unique()
     positions, absent = names.get_indexer_non_unique(wanted)
     if absent.size:
@@ -77,7 +80,7 @@ def _by_name(name: str, wanted: Any, matrix: Matrix) -> NDArray[np.intp]:
     return positions
 
 
-def _by_integer(name: str, given: NDArray[np.intp], matrix: Matrix) -> NDArray[np.intp]:
+def _by_integer(name: str, given: Positions, matrix: Matrix) -> Positions:
     """Take integers for positions, or for names such as numeric gene IDs."""
     are_positions = given.min() >= 0 and given.max() < matrix.shape[1]
     if matrix.columns is not None and pd.Index(given).isin(matrix.columns).all():

@@ -18,7 +18,7 @@ from .._validation import (
 )
 from .._validation._categories import check_flags
 from ..exceptions import SampleSizeWarning
-from ._cohort import Cohort
+from ._cohort import Cohort, check_signature
 from ._treatment_effect import compare, permute_cross_validation
 
 
@@ -134,6 +134,8 @@ def adaptive_signature_test(
         raise ValueError(
             "Give an estimator and X to learn the subgroup, or a subgroup."
         )
+    if estimator is not None:
+        check_signature(estimator)
     cohort = Cohort.check(
         estimator, X, y, treatment, trial=True, random_state=random_state
     )

@@ -36,6 +36,16 @@ def _is_own(estimator: Any) -> bool:
     return type(estimator) in (PredictiveSignature, RiskGroupClassifier)
 
 
+def check_signature(estimator: Any) -> None:
+    """Refuse anything but an object that can be fitted and can predict."""
+    has_methods = hasattr(estimator, "fit") and hasattr(estimator, "predict")
+    if isinstance(estimator, type) or not has_methods:
+        raise ValueError(
+            "estimator must be an instance with fit and predict, such as "
+            f"PredictiveSignature() or RiskGroupClassifier(); got {estimator!r}."
+        )
+
+
 def _check_suits(estimator: Any, trial: bool) -> None:
     if isinstance(estimator, PredictiveSignature) != trial:
         raise ValueError(

@@ -13,7 +13,7 @@ from scipy.special import ndtr
 from .._parallel import run_tasks, spawn_seeds
 from .._validation import RandomState, check_count, check_number, make_rng
 from ..survival._contrasts import logrank
-from ._cohort import Cohort
+from ._cohort import Cohort, check_signature
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,6 +97,7 @@ def risk_group_test(
     """
     check_number("alpha", alpha, 0, 1)
     seeds = spawn_seeds(random_state, check_count("n_splits", n_splits))
+    check_signature(estimator)
     cohort = Cohort.check(estimator, X, y, trial=False, random_state=random_state)
     n_samples = len(cohort.y)
     if isinstance(test_size, Integral):

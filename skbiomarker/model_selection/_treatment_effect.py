@@ -12,7 +12,7 @@ from .._parallel import run_tasks, spawn_seeds
 from .._typing import Mask
 from .._validation import RandomState, check_count, check_option, make_rng
 from ..survival._contrasts import compare_benefit, compare_groups
-from ._cohort import Cohort
+from ._cohort import Cohort, check_signature
 
 CONTRASTS = ("interaction", "positive", "signature")
 _ROUNDING = 1e-9  # statistics this close count as tied
@@ -173,6 +173,7 @@ def cross_validated_treatment_effect(
     0.05
     """
     check_option("contrast", contrast, CONTRASTS)
+    check_signature(estimator)
     cohort = Cohort.check(
         estimator, X, y, treatment, trial=True, random_state=random_state
     )

@@ -72,6 +72,7 @@ def test_pipeline_normalizer_with_missing_values():
         {"features": [1, 1] + [0] * 58},
         {"features": pd.Series(np.arange(60) < 2, dtype="boolean")},
         {"features": ["p0", "p1", "p0"]},
+        {"features": {"p0": 0.1, "p1": 0.2}.keys()},
         {"features": SelectKBest(lambda X, y: -np.arange(60), k=2).fit(TRAIN, Y)},
         {"X_test": TEST.to_numpy()},
         {"X_train": VALUES[0], "X_test": VALUES[1] + 3, "features": ["x0", "x1"]},

@@ -157,3 +157,9 @@ def test_random_state_also_seeds_a_random_estimator():
     )
     assert_array_equal(first.labels, second.labels)
     assert first.pvalue == second.pvalue
+
+
+@pytest.mark.parametrize("estimator", [None, PredictiveSignature, CoxSelector()])
+def test_something_that_is_no_signature(estimator):
+    with pytest.raises(ValueError, match="instance with fit and predict"):
+        cross_validated_treatment_effect(estimator, X, Y, TREATED, **QUICK)
