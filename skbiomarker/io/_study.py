@@ -15,8 +15,6 @@ from ._groups import Comparison, Design, compare
 from ._log import Log
 from ._names import as_texts
 
-_LARGEST_LOG = 64  # 2**64 is beyond any instrument
-
 
 @dataclass(frozen=True, eq=False)
 class Study:
@@ -88,10 +86,9 @@ class Study:
         if log:
             self._check_raw(values, scale)
             scale = "linear"
-        elif scale is None:
-            scale = "linear" if (values > _LARGEST_LOG).any() else "log"
         if normalize:
-            values = np.asarray(MedianNormalizer(scale=scale).fit_transform(values))
+            normalizer = MedianNormalizer(scale=scale).fit(values)
+            values, scale = np.asarray(normalizer.transform(values)), normalizer.scale_
             verb = "Shifted" if scale == "log" else "Scaled"
             notes.append(f"{verb} the samples to one median (`scale` {scale}).")
         if self.below_detection.any():

@@ -8,13 +8,15 @@ from numpy.typing import ArrayLike, NDArray
 from .._validation import check_option
 from ._cellwise import CellwiseTransformer
 
+_LARGEST_LOG = 64  # 2**64 is beyond any instrument
 
-def _row_medians(values: NDArray[Any]) -> NDArray[Any]:
-    # np.nanmedian loops over the rows in Python, and warns about empty ones.
-    ordered = np.sort(values, axis=1)
-    count = np.count_nonzero(~np.isnan(values), axis=1)
-    rows = np.arange(len(values))
-    return ordered[rows, (count - 1) // 2] / 2 + ordered[rows, count // 2] / 2
+
+def nan_median(values: NDArray[Any], axis: int = 0) -> NDArray[Any]:
+    """Ignore NaN, with one sort. NumPy loops in Python, and warns about empty rows."""
+    ordered = np.sort(values, axis=axis)
+    n = np.count_nonzero(~np.isnan(values), axis=axis, keepdims=True)
+    low, high = (np.take_along_axis(ordered, i, axis) for i in ((n - 1) // 2, n // 2))
+    return np.squeeze(low / 2 + high / 2, axis)
 
 
 class MedianNormalizer(CellwiseTransformer):
@@ -30,13 +32,15 @@ class MedianNormalizer(CellwiseTransformer):
 
     Parameters
     ----------
-    scale : {"log", "linear"}, default="log"
+    scale : {"log", "linear"}, optional
         The scale of the input. Samples are shifted on "log" and multiplied on
         "linear". There the median is that of the logarithms; values of zero or less
-        enter it as missing ones do, and zeros stay zeros.
+        enter it as missing ones do, and zeros stay zeros. By default the data
+        are taken for logarithms if no value is above 64.
 
     Attributes
     ----------
+    scale_ : {"log", "linear"}
     levels_ : ndarray of shape (n_features,)
         Each feature's usual level, as a logarithm.
     median_ : float
@@ -49,7 +53,7 @@ class MedianNormalizer(CellwiseTransformer):
            [2., 3., 4.]])
     """
 
-    def __init__(self, *, scale: str = "log") -> None:
+    def __init__(self, *, scale: str | None = None) -> None:
         self.scale = scale
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
@@ -64,13 +68,17 @@ class MedianNormalizer(CellwiseTransformer):
         -------
         self
         """
-        check_option("scale", self.scale, ("log", "linear"))
-        logs = self._logs(self._read(X, reset=True))
+        check_option("scale", self.scale, ("log", "linear", None))
+        values = self._read(X, reset=True)
+        self.scale_ = self.scale or (
+            "linear" if (values > _LARGEST_LOG).any() else "log"
+        )
+        logs = self._logs(values)
         # One sweep of median polish, so that a feature seen only in the strong
         # samples does not get their level.
-        amounts = _row_medians(logs - _row_medians(logs.T))
-        self.levels_ = _row_medians((logs - amounts[:, None]).T)
-        self.median_ = float(_row_medians(self._medians(logs)[None])[0])
+        amounts = nan_median(logs - nan_median(logs), axis=1)
+        self.levels_ = nan_median(logs - amounts[:, None])
+        self.median_ = float(nan_median(self._medians(logs)))
         return self
 
     def transform(self, X: ArrayLike) -> Any:
@@ -87,15 +95,15 @@ class MedianNormalizer(CellwiseTransformer):
         values = self._read(X, reset=False)
         shift = np.nan_to_num(self.median_ - self._medians(self._logs(values)))
         shift = shift.astype(values.dtype)[:, None]
-        return values + shift if self.scale == "log" else values * np.exp2(shift)
+        return values + shift if self.scale_ == "log" else values * np.exp2(shift)
 
     def _logs(self, values: NDArray[Any]) -> NDArray[Any]:
-        if self.scale == "log":
+        if self.scale_ == "log":
             return values
         return np.log2(np.where(values > 0, values, np.nan))
 
     def _medians(self, logs: NDArray[Any]) -> NDArray[Any]:
         if (missing := np.isnan(logs)).any():
-            expected = self.levels_ + _row_medians(logs - self.levels_)[:, None]
+            expected = self.levels_ + nan_median(logs - self.levels_, axis=1)[:, None]
             logs = np.where(missing, expected, logs)
-        return _row_medians(np.where(np.isnan(self.levels_), np.nan, logs))
+        return nan_median(np.where(np.isnan(self.levels_), np.nan, logs), axis=1)

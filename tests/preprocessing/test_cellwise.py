@@ -69,6 +69,13 @@ def test_complete_samples_are_shifted_by_their_plain_medians():
     assert_allclose(MedianNormalizer(scale="linear").fit_transform(2**X), 2**expected)
 
 
+def test_raw_intensities_are_scaled_by_default():
+    X = np.array([[100.0, 200, 900], [400, 800, 3600]])
+    normalizer = MedianNormalizer().fit(X)
+    assert_allclose(normalizer.transform(X), [[200, 400, 1800]] * 2)
+    assert_allclose(normalizer.transform(X / 100), [[200, 400, 1800]] * 2)
+
+
 def test_a_group_that_lacks_its_weak_features_is_not_shifted():
     rng = np.random.default_rng(0)
     X = (
