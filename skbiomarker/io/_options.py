@@ -9,7 +9,7 @@ from ._numbers import Cells
 
 @dataclass(frozen=True)
 class Options:
-    """The arguments of `read_study` that the formats need."""
+    """The arguments of `read_study`."""
 
     label: str | None
     id_column: str | None
@@ -21,6 +21,8 @@ class Options:
     above_range: tuple[str, ...]
     decimal: str | None
     quantity: str | None
+    worksheet: str | None
+    encoding: str
 
 
 @dataclass(frozen=True)

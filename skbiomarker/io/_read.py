@@ -6,12 +6,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from .._validation import check_option
-from ._annotations import text_frame, type_annotations
+from ._annotations import type_annotations
 from ._geo import is_geo, read_geo
 from ._log import Log
 from ._markers import resolve_markers
@@ -19,11 +20,15 @@ from ._maxquant import is_maxquant, read_maxquant
 from ._names import as_texts, counted, listed, no_such_column, positions
 from ._olink import is_olink, read_olink
 from ._options import Draft, Options
-from ._rows import Rows, read_rows
-from ._sheet import Sheet, id_columns, join_sheet
+from ._rows import Rows
+from ._sheet import Sheet, frame_as_sheet, join_sheet, table_as_sheet
 from ._study import Study
 from ._table import find_table
+from ._text import read_text
 from ._wide import read_wide
+from ._workbook import WORKBOOKS, read_workbook
+
+Samples: TypeAlias = str | PathLike[str] | pd.DataFrame
 
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 _DATE = re.compile(
@@ -36,7 +41,7 @@ _DATE = re.compile(
 def read_study(
     path: str | PathLike[str],
     *,
-    samples: str | PathLike[str] | None = None,
+    samples: Samples | None = None,
     label: str | None = None,
     id_column: str | None = None,
     annotations: str | Iterable[str] = (),
@@ -59,7 +64,7 @@ def read_study(
     ----------
     path : path-like
         A text file, which may end in .gz or .bz2, or a workbook.
-    samples : path-like, optional
+    samples : path-like or DataFrame, optional
         A sample sheet, with one row per sample. It is joined by ID; samples that it
         does not list are left out, with a warning.
     label : str, optional
@@ -72,7 +77,7 @@ def read_study(
     keep : str or list of str, optional
         Columns that are features, whatever they look like.
     drop : str or list of str, optional
-        Features or annotations to leave out.
+        Features, annotations or, by their IDs, samples to leave out.
     missing, below_detection, above_range : str, number or list, optional
         Cells that stand for such values, as ``"n.d."`` or ``0``. A final ``*`` is any
         ending, as in ``"<*"``. Other text among a feature's numbers is an error.
@@ -81,7 +86,8 @@ def read_study(
     quantity : str, optional
         MaxQuant's columns to read, such as "iBAQ", or Olink's in place of "NPX".
     worksheet : str, optional
-        By default the largest, of those that have `label` if any does.
+        By default the largest, of those that have `label` if any does. If that one
+        has no measurements, it is the sample sheet of the largest other one.
     encoding : str, default="utf-8-sig"
         That of text files. The default is UTF-8 with or without a byte-order mark.
 
@@ -102,35 +108,24 @@ def read_study(
     ['group', 'age']
     """
     check_option("decimal", decimal, (".", ",", None))
-    lists = annotations, keep, drop, missing, below_detection, above_range
-    annotations, keep, drop, missing, below, above = map(as_texts, lists)
     options = Options(
-        label,
-        id_column,
-        annotations,
-        keep,
-        drop,
-        missing,
-        below,
-        above,
-        decimal,
-        quantity,
-    )
-    log = Log()
-    sheet = (
-        None if samples is None else _read_sheet(Path(samples), encoding, options, log)
-    )
-    rows = read_rows(
-        Path(path),
-        encoding=encoding,
+        label=label,
+        id_column=id_column,
+        annotations=as_texts(annotations),
+        keep=as_texts(keep),
+        drop=as_texts(drop),
+        missing=as_texts(missing),
+        below_detection=as_texts(below_detection),
+        above_range=as_texts(above_range),
+        decimal=decimal,
+        quantity=quantity,
         worksheet=worksheet,
-        label=None if sheet else label,
+        encoding=encoding,
     )
-    draft = _read_format(rows, sheet, options, log)
-    _check_columns(draft, sheet, options)
-    if sheet is not None:
-        draft = join_sheet(draft, sheet, log)
-    draft = _drop_columns(draft, options.drop, log)
+    rows, draft, log = _read_draft(Path(path), samples, options)
+    if not draft.features and rows.unread and samples is None:
+        # The label was on the workbook's own sample sheet.
+        rows, draft, log = _read_draft(Path(path), path, options)
     if not draft.features:
         raise ValueError(
             f"{rows.source} has no columns of measurements, only "
@@ -151,20 +146,38 @@ def read_study(
     return Study(data, typed, is_below, log.frame(), (summary, *log.notes), draft.scale)
 
 
-def _read_sheet(path: Path, encoding: str, options: Options, log: Log) -> Sheet:
-    rows = read_rows(path, encoding=encoding, label=options.label)
-    table = find_table(rows, log, options.label)
-    frame = text_frame(table.text(range(len(table.header))), table.header)
-    frame = frame.loc[:, (frame != "").any().to_numpy() | (frame.columns != "")]
-    return Sheet(
-        frame, table.source, id_columns(frame, options.id_column, options.label)
-    )
+def _read_draft(
+    path: Path, samples: Samples | None, options: Options
+) -> tuple[Rows, Draft, Log]:
+    log, sheet, taken = Log(), None, None
+    if isinstance(samples, pd.DataFrame):
+        sheet = frame_as_sheet(samples, options)
+    elif samples is not None:
+        rows = _read_rows(Path(samples), replace(options, worksheet=None))
+        sheet = table_as_sheet(find_table(rows, log, options.label), options)
+        taken = rows.worksheet if path.samefile(samples) else None
+    rows = _read_rows(path, replace(options, label=None) if sheet else options, taken)
+    reason = "that `worksheet` does not name"
+    log.drop("worksheet", rows.unread, reason, alarming=rows.is_one_of_several)
+    draft = _read_format(rows, sheet, options, log)
+    _check_columns(draft, sheet, options)
+    if sheet is not None:
+        draft = join_sheet(draft, sheet, log)
+    return rows, _drop(draft, options.drop, log), log
+
+
+def _read_rows(path: Path, options: Options, taken: str | None = None) -> Rows:
+    if path.suffix.lower() in WORKBOOKS:
+        return read_workbook(path, options.worksheet, options.label, taken)
+    if options.worksheet is not None:
+        raise ValueError(f"{path.name} is no workbook, so `worksheet` does not apply.")
+    return read_text(path, options.encoding)
 
 
 def _read_format(rows: Rows, sheet: Sheet | None, options: Options, log: Log) -> Draft:
     if is_geo(rows):
         return read_geo(rows, options)
-    table = find_table(rows, log, options.label)
+    table = find_table(rows, log, options.label, is_numeric=True)
     if is_olink(table):
         return read_olink(table, options, log)
     if is_maxquant(table):
@@ -184,6 +197,8 @@ def _check_columns(draft: Draft, sheet: Sheet | None, options: Options) -> None:
     ]
     if draft.annotations.index.name:
         names.append(str(draft.annotations.index.name))
+    if options.label is not None and positions(options.label, options.drop):
+        raise ValueError(f"{options.label!r} is given both as `label` and as `drop`.")
     if options.id_column is not None and not positions(options.id_column, names):
         raise no_such_column(options.id_column, names, "id_column")
     if options.label is not None and not positions(options.label, names):
@@ -194,26 +209,33 @@ def _check_columns(draft: Draft, sheet: Sheet | None, options: Options) -> None:
         raise ValueError(f"{error}{hint}")
 
 
-def _drop_columns(draft: Draft, drop: tuple[str, ...], log: Log) -> Draft:
+def _drop(draft: Draft, drop: tuple[str, ...], log: Log) -> Draft:
     if not drop:
         return draft
     annotations, n_features = draft.annotations, len(draft.features)
     names = [*draft.features, *annotations.columns, str(annotations.index.name or "")]
-    kept = np.ones(len(names), bool)
+    ids = annotations.index.tolist()
+    kept, kept_rows = np.ones(len(names), bool), np.ones(len(ids), bool)
     for name in drop:
-        if not (found := positions(name, names)):
+        if found := positions(name, names):
+            kept[found] = False
+        elif found := positions(name, ids):
+            kept_rows[found] = False
+        else:
             raise no_such_column(name, [*annotations.columns, *draft.features], "drop")
-        kept[found] = False
+    if not kept_rows.any():
+        raise ValueError("`drop` names every sample, which leaves nothing to read.")
+    log.drop("sample", annotations.index[~kept_rows], "as asked")
     log.drop("column", np.array(names)[~kept], "as asked")
     is_feature = kept[:n_features]
-    annotations = annotations.loc[:, kept[n_features:-1]]
+    annotations = annotations.loc[kept_rows, kept[n_features:-1]]
     if not kept[-1]:
         annotations = annotations.set_axis(
             [str(i + 1) for i in range(len(annotations))]
         )
     return replace(
         draft,
-        cells=draft.cells[:, is_feature],
+        cells=draft.cells[np.ix_(kept_rows, is_feature)],
         features=[names[j] for j in np.flatnonzero(is_feature)],
         annotations=annotations,
     )

@@ -8,19 +8,25 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from ._annotations import text_frame
 from ._columns import is_counter
 from ._log import Log
 from ._names import counted, fold, listed, positions
-from ._options import Draft
+from ._options import Draft, Options
+from ._table import Table
 from ._vocabulary import describes_samples, names_ids, names_samples, names_subjects
 
 _PUNCTUATION = re.compile(r"[-_. ]")
+_RUN_FILE = re.compile(r"(?:.*[/\\])?(.+)\.(?:raw|d|wiff|mzx?ml|bam|cel)(?:\.gz)?")
 _PREFIX = re.compile(r"^x(?=\d)|^((lfq.)?intensity|ibaq)[ .]")
 
 
 def _loosely(name: str) -> str:
-    """Undo what R, MaxQuant and spreadsheets do to an ID: 01-a is also X01.A."""
-    return _PUNCTUATION.sub(".", fold(_PREFIX.sub("", fold(name))))
+    """Undo what programs do to an ID: 01-a is also X01.A and runs/01-a.raw."""
+    name = fold(name)
+    if file := _RUN_FILE.fullmatch(name):
+        name = file[1]
+    return _PUNCTUATION.sub(".", fold(_PREFIX.sub("", name)))
 
 
 def id_columns(frame: pd.DataFrame, named: str | None, label: str | None) -> list[int]:
@@ -73,6 +79,36 @@ class Sheet:
         return [bool(name) and _loosely(name) in keys for name in names]
 
 
+def table_as_sheet(table: Table, options: Options) -> Sheet:
+    """Take a file's table for a sample sheet."""
+    cells = table.text(range(len(table.header)))
+    return _as_sheet(text_frame(cells, table.header), table.source, options)
+
+
+def frame_as_sheet(frame: pd.DataFrame, options: Options) -> Sheet:
+    """Take a frame for a sample sheet, with its index unless that is the default."""
+    if any(frame.index.names) or not isinstance(frame.index, pd.RangeIndex):
+        names = [name or "" for name in frame.index.names]
+        frame = frame.rename_axis(names).reset_index(allow_duplicates=True)
+    cells = frame.astype(object).where(frame.notna(), "").map(str).to_numpy(object)
+    return _as_sheet(text_frame(cells, list(map(str, frame))), "`samples`", options)
+
+
+def _as_sheet(text: pd.DataFrame, source: str, options: Options) -> Sheet:
+    text = text.loc[:, (text != "").any().to_numpy() | (text.columns != "")]
+    return Sheet(text, source, id_columns(text, options.id_column, options.label))
+
+
+def no_match(sheet: Sheet, ours: str) -> ValueError:
+    """Return the error for data, whose IDs `ours` describes, with none in common."""
+    theirs = sheet.ids(sheet.candidates[0] if sheet.candidates else 0)
+    return ValueError(
+        f"No sample of the data is in {sheet.source}. The data have {ours}; the sheet "
+        f"has {listed(theirs, 3)}. Use the same IDs in both, or name their column "
+        "with `id_column`."
+    )
+
+
 def _match(ids: Sequence[str], listed_ids: Sequence[str]) -> list[int]:
     """Return each sample's row of the sheet, or -1; by spelling if that is needed."""
     distinct = all(
@@ -87,12 +123,7 @@ def _choose_column(ids: list[str], sheet: Sheet) -> tuple[int, list[int]]:
     matches = {j: _match(ids, sheet.ids(j)) for j in sheet.candidates}
     found = {j: len(ids) - rows.count(-1) for j, rows in matches.items()}
     if not any(found.values()):
-        theirs = sheet.ids(sheet.candidates[0] if sheet.candidates else 0)
-        raise ValueError(
-            f"No sample of the data is in {sheet.source}. The data have "
-            f"{listed(ids, 3)}; the sheet has {listed(theirs, 3)}. Use the same IDs "
-            "in both, or name their column with `id_column`."
-        )
+        raise no_match(sheet, listed(ids, 3))
     best = max(found, key=found.__getitem__)
     names = sheet.frame.columns
     for j, rows in matches.items():

@@ -14,6 +14,7 @@ from ._names import fold, positions
 from ._rows import HEAD, MAX_CELLS, SEPARATOR, Rows, check_size, split
 
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d(e[-+]?\d+)?", re.IGNORECASE)
+_VALUE = re.compile(r"[<>\u2212+-]? ?[.,]?\d")
 _NO_VALUE = ("NA", "NaN", "nan")
 _SUMMARY = re.compile(
     r"((grand |sub)?totals?|sum|mean|average|avg|median|sd|std|stdev|summe|gesamt):?"
@@ -51,12 +52,23 @@ def load_columns(lines: list[str], columns: Sequence[int], dtype: type) -> NDArr
     )
 
 
-def find_table(rows: Rows, log: Log, label: str | None = None) -> Table:
-    """Cut the table out of `rows`; `label` is a name that its header may have."""
+def find_table(
+    rows: Rows, log: Log, label: str | None, *, is_numeric: bool = False
+) -> Table:
+    """Cut the table out of `rows`.
+
+    `label` is a name that its header may have. If the table `is_numeric`, as a sample
+    sheet need not be, a few words after an empty row at its end are a legend.
+    """
     numbered = [(i, line) for i, line in enumerate(rows.lines, 1) if line.strip()]
     if not numbered:
         raise ValueError(f"{rows.source} is empty.")
     start = _find_header([line for _, line in numbered[:HEAD]], label)
+    outside = []
+    if label and (joined := _join_header_rows(numbered, start, label)):
+        start, line = joined
+        outside.append(numbered.pop(start + 1))
+        numbered[start] = numbered[start][0], line
     header_line, body = numbered[start][1], numbered[start + 1 :]
     header = split(header_line)
     if len(header) < 2 and not (body and _width(body[0][1]) == 2):
@@ -64,12 +76,13 @@ def find_table(rows: Rows, log: Log, label: str | None = None) -> Table:
             f"{rows.source} has one column, {header[0][:60]!r}. Separate the columns "
             "by commas, semicolons or tabs."
         )
-    outside = []
     for row in numbered[:start]:
         if label and fold(split(row[1])[0]) == fold(label) and _width(row[1]) > 2:
             body.insert(0, row)  # the groups, written above the samples' names
         else:
             outside.append(row)
+    if is_numeric:
+        outside += [body.pop() for _ in range(_count_legend_rows(body, len(header)))]
     while body and _is_footer(body[-1][1], len(header)):
         outside.append(body.pop())
     outside += [row for row in body if row[1] == header_line]
@@ -77,7 +90,7 @@ def find_table(rows: Rows, log: Log, label: str | None = None) -> Table:
     log.drop(
         "row",
         [" ".join(line.replace(SEPARATOR, " ").split()) for _, line in sorted(outside)],
-        f"of {rows.source} as a title, total or footnote",
+        f"of {rows.source} as a title, units, total or footnote",
     )
     if not body:
         raise ValueError(f"{rows.source} has a header but no rows of data.")
@@ -120,6 +133,43 @@ def _find_header(lines: list[str], label: str | None) -> int:
         if len(names) >= span - 1 - span // 10:
             full.append(i)
     return (full or partial or [0])[0]
+
+
+def _join_header_rows(
+    numbered: list[tuple[int, str]], start: int, label: str
+) -> tuple[int, str] | None:
+    """Join the features' names to a row below them that has `label` and their units.
+
+    Return the place of the upper row, which is `start` or the one above, and the line.
+    """
+    for top in range(max(start - 1, 0), min(start + 1, len(numbered) - 2)):
+        upper, lower, *body = (line for _, line in numbered[top : top + HEAD])
+        if _width(upper) != _width(lower):
+            continue
+        pairs = list(zip(split(upper), split(lower), strict=True))
+        found = positions(label, [below for _, below in pairs])
+        if not found or pairs[found[0]][0]:
+            continue
+        names = {above for above, _ in pairs if above}
+        units = {below for above, below in pairs if above}
+        # With samples in columns, the names of features stand under the label.
+        j = found[0]
+        groups = {line.split(SEPARATOR, j + 1)[j] for line in body if _width(line) > j}
+        if len(names) > len(units) and 2 * len(groups) <= len(body):
+            return top, SEPARATOR.join(above or below for above, below in pairs)
+    return None
+
+
+def _count_legend_rows(body: list[tuple[int, str]], width: int) -> int:
+    """Count the last rows that have a few words and no value, up to an empty row."""
+    count = 0
+    for i in range(len(body) - 1, 0, -1):
+        words = [cell for cell in split(body[i][1])[1:] if cell]
+        if 2 * len(words) >= width - 1 or any(map(_VALUE.match, words)):
+            break
+        if body[i][0] > body[i - 1][0] + 1:
+            count = len(body) - i
+    return count
 
 
 def _is_numeric(cell: str) -> bool:

@@ -2,8 +2,9 @@
 
 import re
 
-_SAMPLE = "sample samples specimen aliquot barcode accession file filename"
-_SUBJECT = "subject subj patient pat participant individual donor person animal mouse"
+_SAMPLE = "sample samples specimen aliquot barcode accession file filename tube vial"
+_SUBJECT = """subject subj patient pat participant individual donor person proband
+    volunteer animal mouse mrn pid ptid usubjid"""
 _IDENTIFIER = "id ids name identifier code number num nr no"
 _COUNTER = "idx index row unnamed obs order"
 _CATEGORY = """batch plate well site centre center cohort study run replicate rep pair

@@ -14,7 +14,7 @@ from ._names import listed, no_such_column, positions
 from ._numbers import Cells, read_cells
 from ._options import Draft, Options
 from ._rows import split
-from ._sheet import Sheet, id_columns
+from ._sheet import Sheet, id_columns, no_match
 from ._table import Table
 from ._vocabulary import describes_samples
 
@@ -81,6 +81,14 @@ def _from_rows(
         log,
     )
     candidates = id_columns(annotations, options.id_column, options.label)
+    if sheet is not None and not any(
+        any(sheet.known(annotations.iloc[:, j])) for j in candidates
+    ):
+        # With no ID in common, nothing says in which direction the table runs.
+        first = annotations.iloc[:, candidates[0]] if candidates else ()
+        down = f"{listed(first, 3)} down the rows, and " if candidates else ""
+        across = listed(np.array(table.header)[is_feature], 3)
+        raise no_match(sheet, f"{down}{across} in the header")
     if candidates:
         best = candidates[0]
         if sheet is not None:
@@ -90,14 +98,8 @@ def _from_rows(
         name, ids = annotations.columns[best], annotations.iloc[:, best].tolist()
         if not any(positions(other, [name]) for other in options.annotations):
             annotations = annotations.iloc[:, np.arange(annotations.shape[1]) != best]
-    elif sheet is None:
-        name, ids = None, [""] * len(annotations)
     else:
-        raise ValueError(
-            f"{table.source} has no column of sample IDs to join {sheet.source} by, "
-            f"and its header ({listed(table.header, 3)}) has none of the sheet's IDs. "
-            "Name the column with `id_column`."
-        )
+        name, ids = None, [""] * len(annotations)
     numbers = table.row_numbers[rows]
     ids = [id_ or f"row {number}" for id_, number in zip(ids, numbers, strict=True)]
     return Draft(
@@ -183,10 +185,12 @@ def _split_variables(
         if name in names or not (sheet and positions(name, list(sheet.frame.columns))):
             described[positions(name, names)] = True
     clinical = find_clinical_columns(names, cells, described, keep)
-    if clinical.any():
+    aside = np.array(names)[clinical].tolist()
+    dropped = {aside[j] for name in options.drop for j in positions(name, aside)}
+    if aside := [name for name in aside if name not in dropped]:
         log.note(
             "These numbers seem to describe the samples, and are not screened unless "
-            f"named by `keep`: {listed(np.array(names)[clinical], 40)}."
+            f"named by `keep`: {listed(aside, 40)}."
         )
     others = np.flatnonzero((described | clinical) & ~padding).tolist()
     return ~(described | clinical), text_frame(text(others), [names[j] for j in others])

@@ -36,6 +36,8 @@ def test_a_shuffled_sheet_is_joined_by_id(transposed, numbered, table, write):
         ("X{}.a", "{}-A"),
         ("s{}", " S{} "),
         ("A{}", "LFQ intensity A{}"),
+        ("D:\\runs\\A{}.raw", "A{}"),
+        ("/data/A{}.bam", "a{}"),
     ],
 )
 def test_ids_match_across_spellings(ours, theirs, transposed, table, write):
@@ -48,6 +50,30 @@ def test_ids_match_across_spellings(ours, theirs, transposed, table, write):
     )
     assert study.annotations["age"].tolist() == table["age"].tolist()
     assert study.data["IL6"].tolist() == table["IL6"].tolist()
+
+
+@pytest.mark.parametrize("indexed", [False, True])
+def test_a_sheet_may_be_a_frame(indexed, table, write):
+    data, sheet = apart(table)
+    samples = sheet.rename_axis(None) if indexed else sheet.reset_index()
+    assert_same(read_study(write(data.T.to_csv()), samples=samples), table)
+
+
+def test_with_no_id_in_common_the_header_is_shown_too(table, write):
+    data, sheet = apart(table)
+    with pytest.raises(
+        ValueError, match=r"'run S00'.* in the header; the sheet has 'S"
+    ):
+        read_study(write(data.T.add_prefix("run ").to_csv()), samples=sheet)
+
+
+def test_a_dropped_column_is_mentioned_once(table, write):
+    path = write(table.assign(MRN=np.arange(12) * 7 + 1000).to_csv())
+    notes = " ".join(read_study(path, drop="Age").notes)
+    assert notes.count("'age'") == 1
+    assert "named by `keep`: 'MRN'." in notes
+    with pytest.raises(ValueError, match="both as `label` and as `drop`"):
+        read_study(path, label="status", drop="status")
 
 
 def test_a_sheet_may_be_row_names_and_one_column(write):
@@ -94,8 +120,8 @@ def test_repeated_ids_are_named(where, table, write):
 
 def test_two_id_columns_that_disagree_need_a_choice(write):
     path = write("gene,a,b,c\nCRP,1.5,2.5,3.5\n")
-    sheet = write("tube,partner,status\na,b,ill\nb,c,well\nc,a,well\n", "sheet.csv")
-    with pytest.raises(ValueError, match=r"'tube' and 'partner' .* `id_column`"):
+    sheet = write("kit,partner,status\na,b,ill\nb,c,well\nc,a,well\n", "sheet.csv")
+    with pytest.raises(ValueError, match=r"'kit' and 'partner' .* `id_column`"):
         read_study(path, samples=sheet)
     study = read_study(path, samples=sheet, id_column="partner")
     assert study.annotations["status"].tolist() == ["well", "ill", "well"]
@@ -195,3 +221,11 @@ def test_repeated_subjects_are_found(labelled):
     with pytest.warns(DataWarning, match="'patient' have several samples"):
         assert study.compare("status", "A").subjects.nunique() == 6
     assert study.compare("status", "A", strata="patient").subjects.nunique() == 6
+
+
+@pytest.mark.parametrize("transposed", [False, True])
+def test_a_sample_is_dropped_by_its_id(transposed, table, write):
+    path = write((table.T if transposed else table).to_csv())
+    study = read_study(path, label="status", drop=["S04", "TNF"])
+    assert_same(study, table.drop(index="S04", columns="TNF"))
+    assert "Left out 1 sample as asked: 'S04'." in study.notes

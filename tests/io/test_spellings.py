@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
+from python_calamine import CalamineSheet
 
 from skbiomarker.exceptions import DataWarning
-from skbiomarker.io import _numbers, _rows, _table, read_study
+from skbiomarker.io import _numbers, _table, _text, read_study
 
 
 def assert_same(study, table):
@@ -63,6 +64,7 @@ SPELLINGS = {
     "header again": lambda t: with_line(t, 7, t.to_csv().splitlines()[0]),
     "totals": lambda t: t.to_csv() + "Total,,600,1,2,3,4,5\n",
     "footnote": lambda t: t.to_csv() + "* measured twice, on two days\n",
+    "legend": lambda t: t.to_csv() + "\nNotes:\n1, measured twice\nND,not detected,,\n",
     "empty columns": lambda t: "".join(f",{r},,\n" for r in t.to_csv().splitlines()),
     "row numbers": lambda t: t.reset_index().to_csv(),
     "reversed": lambda t: t.reset_index().iloc[:, ::-1].to_csv(index=False),
@@ -93,9 +95,48 @@ def test_workbook_is_read_from_the_sheet_that_has_the_label(table, tmp_path):
     study = read_study(path, label="status")
     assert_same(study, table)
     assert "worksheet 'Data'" in study.notes[0]
+    assert study.dropped.query("kind == 'worksheet'")["name"].tolist() == ["Standards"]
     assert_same(read_study(path, worksheet="data"), table)
     with pytest.raises(ValueError, match="it has 'Standards', 'Data', 'Empty'"):
         read_study(path, worksheet="Results")
+
+
+@pytest.mark.parametrize("units", ["pg/ml," * 5, "pg/ml,uM,mg/l,AU,uM,"])
+def test_the_label_may_stand_in_the_row_of_units(units, table, write):
+    header, body = table.to_csv().split("\n", 1)
+    text = f",,,{header.split(',', 3)[3]}\nsample,status,age,{units[:-1]}\n{body}"
+    assert_same(read_study(write(text), label="status"), table)
+
+
+@pytest.mark.skipif(
+    not hasattr(CalamineSheet, "merged_cell_ranges"), reason="an old python-calamine"
+)
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("transposed", [False, True])
+def test_a_merged_cell_labels_all_that_it_spans(transposed, table, tmp_path):
+    blocks = table.reset_index().set_index(["status", "sample"]).sort_index()
+    with pd.ExcelWriter(tmp_path / "study.xlsx") as book:
+        (blocks.T if transposed else blocks).to_excel(book, startrow=1)
+        book.sheets["Sheet1"]["A1"] = "Serum study"
+        book.sheets["Sheet1"].merge_cells("A1:H1")
+    assert_same(read_study(tmp_path / "study.xlsx", label="status"), table)
+
+
+def test_a_workbook_may_hold_its_own_sample_sheet(table, tmp_path):
+    with pd.ExcelWriter(tmp_path / "study.xlsx") as book:
+        table.iloc[::-1, :2].to_excel(book, sheet_name="Samples")
+        table.iloc[:, 2:].T.to_excel(book, sheet_name="Values")
+    study = read_study(tmp_path / "study.xlsx", label="status")
+    assert_same(study, table)
+    assert study.dropped.empty
+
+
+def test_samples_on_a_second_worksheet_are_not_lost_in_silence(table, tmp_path):
+    with pd.ExcelWriter(tmp_path / "study.xlsx") as book:
+        table[:7].to_excel(book, sheet_name="Plate 1")
+        table[7:].to_excel(book, sheet_name="Plate 2")
+    with pytest.warns(DataWarning, match="Left out 1 worksheet .* 'Plate 2'"):
+        read_study(tmp_path / "study.xlsx", label="status")
 
 
 def test_gzip_is_read_unless_it_is_cut_short(table, tmp_path):
@@ -182,7 +223,7 @@ def test_bulk_parsing_agrees_with_float_on_each_cell(decimal, write, monkeypatch
 
 
 @pytest.mark.parametrize(
-    ("module", "limit"), [(_rows, "MAX_TEXT_BYTES"), (_table, "MAX_CELLS")]
+    ("module", "limit"), [(_text, "MAX_TEXT_BYTES"), (_table, "MAX_CELLS")]
 )
 def test_size_limits(module, limit, table, write, monkeypatch):
     monkeypatch.setattr(module, limit, 50)
