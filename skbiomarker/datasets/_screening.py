@@ -178,7 +178,7 @@ def _solve_shift(
             f"sensitivity={sensitivity:g} is out of reach: with prevalence="
             f"{prevalence:g} and specificity={specificity:g} it must be at least "
             f"{false_positives:.4g} (no shift) and below {ceiling:.4g} (every "
-            "responder found). Change one of the three, or give shift."
+            "responder found). Change one of the three, or give `shift`."
         )
     law = NOISES[noise]
     return float(law.ppf(specificity) - law.isf((sensitivity - by_chance) / prevalence))

@@ -25,7 +25,7 @@ from ..feature_selection._pipeline import check_shared_labels, declared
 from ._pilot_effects import Evidence
 from ._pilot_noise import Floats, PilotNoise
 from ._power_curve import by_selector
-from ._simulation import check_sizes, name_selectors, simulate
+from ._simulation import check_sizes, count_controls, name_selectors, simulate
 
 _SIGNS = {"greater": (1,), "less": (-1,), "two-sided": (1, -1)}
 _MIN_PER_CLASS = 5
@@ -43,7 +43,7 @@ class _PilotStudy:
     control_ratio: float
 
     def __call__(self, n_cases: int, seed: int, rng: np.random.Generator) -> Bunch:
-        n_samples = n_cases + max(2, round(self.control_ratio * n_cases))
+        n_samples = n_cases + count_controls(n_cases, self.control_ratio)
         is_case = rng.permutation(n_samples) < n_cases
         data = rng.choice(self.noise.pool, (n_samples, len(self.noise.scales)))
         prevalence, shift = self.markers[seed].T

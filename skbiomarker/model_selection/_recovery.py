@@ -1,6 +1,6 @@
 """How many of the true markers a selection finds, fold by fold or as a scorer."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -34,7 +34,8 @@ def power_and_fdp(selected: Mask, support: Mask) -> tuple[float, float]:
 
 
 def _check_support(support: ArrayLike, X: Any) -> Mask:
-    values, n_features = np.asarray(support), np.shape(X)[1]
+    values = np.asarray(list(support) if isinstance(support, Set) else support)
+    n_features = np.shape(X)[1]
     if values.shape == (n_features,) and np.isin(values, (0, 1)).all():
         return values.astype(bool)
     if values.ndim == 1 and values.dtype.kind in "iuUO":

@@ -24,6 +24,11 @@ from ._recovery import power_and_fdp
 Simulator = Callable[[int, int, np.random.Generator], Bunch]
 
 
+def count_controls(n_cases: int, control_ratio: float) -> int:
+    """Return the nearest number of controls that a test can use."""
+    return max(2, round(control_ratio * n_cases))
+
+
 @dataclass(frozen=True)
 class SimulatedStudy:
     """`make_screening_data` with everything fixed but the number of cases."""
@@ -45,7 +50,7 @@ class SimulatedStudy:
     def n_controls(self, n_cases: int) -> int:
         """Return the number of controls that go with `n_cases`."""
         fixed = self.options.get("n_controls")
-        return max(2, round(self.control_ratio * n_cases)) if fixed is None else fixed
+        return count_controls(n_cases, self.control_ratio) if fixed is None else fixed
 
     @property
     def n_features(self) -> int:
@@ -86,6 +91,8 @@ def check_sizes(sample_sizes: Any) -> list[int]:
     sizes = list(sample_sizes) if np.iterable(sample_sizes) else [sample_sizes]
     if not sizes:
         raise ValueError("sample_sizes is empty; give at least one number of cases.")
+    # np.linspace gives whole numbers as floats.
+    sizes = [int(n) if isinstance(n, float) and n.is_integer() else n for n in sizes]
     return sorted({check_count("Each of sample_sizes", n, 2) for n in sizes})
 
 

@@ -179,3 +179,10 @@ def test_the_smaller_group_decides_the_advice(sizes, heterogeneous, first, n_sta
     advice = recommend_design(*sizes, heterogeneous)
     assert (advice.methods[0], advice.n_stages) == (first, n_stages)
     assert set(advice.methods) <= set(METHODS)
+
+
+def test_sizes_may_come_from_linspace():
+    table = power_curve(UNCORRECTED, np.linspace(10, 20, 3), n_repeats=1, **SHIFTED)
+    assert table.n.tolist() == [10, 15, 20]
+    with pytest.raises(ValueError, match=r"must be an integer .* 12\.5"):
+        power_curve(UNCORRECTED, [12.5], **SHIFTED)

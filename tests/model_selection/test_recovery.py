@@ -92,3 +92,9 @@ def test_columns_are_traced_through_steps_that_drop_or_reorder_them():
 def test_support_must_fit_the_features(support):
     with pytest.raises(ValueError, match="each of the 80 features"):
         cross_val_power(TTestSelector(), X, y, support)
+
+
+def test_markers_may_be_a_set():
+    fitted = TTestSelector().fit(X, y)
+    as_set = power_scorer(set(np.flatnonzero(SUPPORT)))(fitted, X, y)
+    assert as_set == power_scorer(SUPPORT)(fitted, X, y) > 0
