@@ -39,7 +39,7 @@ _INPUT = [
     ),
     _several("--covariate", "covariates", metavar="COLUMN", help="Adjust for this."),
     option("--strata", metavar="COLUMN", help="Compare within site, plate or pair."),
-    _several("--drop", metavar="COLUMN", help="Leave this out."),
+    _several("--drop", metavar="COLUMN", help="Leave out this column or sample."),
     _several("--keep", metavar="COLUMN", help="A feature, whatever it looks like."),
     option("--log", is_flag=True, help="Take log2; zeros rank lowest."),
     option("--normalize", type=click.Choice(["median"]), help="Equalise the samples."),
@@ -166,14 +166,9 @@ def describe(source: dict[str, Any]) -> dict[str, str]:
 
 def method_names(given: Iterable[str]) -> list[str]:
     """Check the names, and expand "all" to every method, the default first."""
-    from .._validation import check_option
-    from ..feature_selection import METHODS
+    from ..report._methods import expand
 
-    names = []
-    for name in given:
-        check_option("`method`", name, [*METHODS, "all"])
-        names += [DEFAULT_METHOD, *METHODS] if name == "all" else [name]
-    return list(dict.fromkeys(names))
+    return list(dict.fromkeys(name for one in given for name in expand(one)))
 
 
 def deliver(result: Any, out: Path | None, files: Iterable[str]) -> None:

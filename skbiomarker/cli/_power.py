@@ -72,7 +72,7 @@ from ._messages import Command, show
 @options.jobs
 def power(method: tuple[str, ...], **settings: Any) -> None:
     """Find by simulation how many samples a screen needs."""
-    from ..report._planning import plan_study
+    from ._planning import plan_study
 
     classical = "pauc" if settings["prevalence"] < 1 else "t"
     methods = options.method_names(method or (options.DEFAULT_METHOD, classical))

@@ -16,30 +16,30 @@ from ..feature_selection import METHODS, BaseSelector
 from ..stats import adjust_pvalues
 from ._data import ScreenData
 
-DEFAULTS = {"alpha": 0.1, "alternative": "greater", "pos_label": None, "n_jobs": None}
-
 
 def make_selectors(method: Any, **options: Any) -> dict[str, Any]:
     """Return unfitted selectors by name.
 
-    An instance keeps its own parameters, except for `options` that are not the default.
+    An instance keeps its own parameters, except for the `options` that are not None.
     """
     is_several = isinstance(method, Iterable) and not isinstance(method, str)
-    given = {k: v for k, v in options.items() if v != DEFAULTS[k]}
+    given = {k: v for k, v in options.items() if v is not None}
     selectors: dict[str, Any] = {}
     for one in method if is_several else [method]:
         if not isinstance(one, str):
             selectors[_free_name(one, selectors)] = _configure(one, given)
             continue
-        check_option("method", one, [*METHODS, "all"])
-        names = (
-            sorted(METHODS, key=lambda n: n != "adaptive") if one == "all" else [one]
-        )
-        for name in names:
+        for name in expand(one):
             selectors.setdefault(name, METHODS[name](**given))
     if not selectors:
         raise ValueError("method is empty; name at least one.")
     return selectors
+
+
+def expand(name: str) -> list[str]:
+    """Check a method's name; "all" is every method, the default first."""
+    check_option("`method`", name, [*METHODS, "all"])
+    return sorted(METHODS, key=lambda n: n != "adaptive") if name == "all" else [name]
 
 
 def _free_name(selector: Any, taken: Iterable[str]) -> str:

@@ -1,119 +1,21 @@
 """From a study's cases and controls to the cross-validated performance of a panel."""
 
 import math
-import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
-from scipy.stats import rankdata
-from sklearn.base import BaseEstimator, clone
-from sklearn.impute import SimpleImputer
-from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
 
-from .._validation._confounders import check_covariates, check_strata, fit_residuals
-from ..exceptions import EmptySelectionWarning, SampleSizeWarning
 from ..feature_selection import METHODS
 from ..io import Comparison
-from ..model_selection import SignatureValidation, validate_signature
-from ._output import to_csv, write_files
+from ..model_selection import SignatureValidation
+from ._adjusted_auc import adjusted_auc
+from ._panel_choice import BestPanel, cross_validate_panel, fewest_units
+from ._panel_result import PanelValidation
 
-_SHOWN = 20
 _LARGEST_MATCHED_SET = 4
-_OUTER_FOLDS, _INNER_FOLDS = 5, 3
-
-
-@dataclass(frozen=True, eq=False)
-class PanelValidation:
-    """The held-out performance of a way to choose a panel, and what it chooses."""
-
-    notes: tuple[str, ...]
-    performance: pd.DataFrame
-    panel: pd.DataFrame
-
-    def to_text(self) -> str:
-        """Return the summary for a terminal."""
-        chosen = self.panel[self.panel["in_panel"]].drop(columns="in_panel")
-        table = chosen.head(_SHOWN).to_string(
-            index=False,
-            max_colwidth=40,
-            formatters={"qvalue": "{:.2g}".format, "share_of_folds": "{:.0%}".format},
-        )
-        return "\n".join(
-            [
-                *self.notes,
-                "",
-                "On held-out samples (sd is over the splits, not a standard error):",
-                self.performance.set_index("metric")
-                .rename_axis(None)
-                .to_string(float_format="%.3f", na_rep="-"),
-                "",
-                f"Features in the panel chosen from all samples: {len(chosen)}.",
-                *([table] if len(chosen) else []),
-            ]
-        )
-
-    def save(self, directory: Path) -> None:
-        """Write performance.csv and panel.csv, both or neither."""
-        tables = {"performance.csv": self.performance, "panel.csv": self.panel}
-        write_files(directory, {k: to_csv(table) for k, table in tables.items()})
-
-
-class _BestPanel(BaseEstimator):
-    """The candidate selector with the best AUC in an inner cross-validation."""
-
-    def __init__(self, candidates: dict[str, Any], random_state: int) -> None:
-        self.candidates = candidates
-        self.random_state = random_state
-
-    def fit(
-        self, X: NDArray[Any], y: NDArray[np.bool_], units: Any, **confounders: Any
-    ) -> Self:
-        def inner_auc(name: str) -> float:
-            return _cross_validate(
-                self.candidates[name],
-                X,
-                y,
-                groups=units,
-                params=confounders,
-                n_splits=min(_INNER_FOLDS, _fewest_units(units, y)),
-                n_repeats=1,
-                random_state=self.random_state,
-                progress=False,
-            ).auc
-
-        names = list(self.candidates)
-        self.name_ = max(names, key=inner_auc) if names[1:] else names[0]
-        with warnings.catch_warnings():
-            # Whether a fold could reach significance is no concern of a ranking.
-            warnings.simplefilter("ignore", SampleSizeWarning)
-            self.selector_ = clone(self.candidates[self.name_]).fit(X, y, **confounders)
-        return self
-
-    def get_support(self) -> NDArray[np.bool_]:
-        return self.selector_.get_support()
-
-
-def _cross_validate(selector: Any, *data: Any, **options: Any) -> SignatureValidation:
-    classifier = make_pipeline(
-        SimpleImputer(strategy="median", keep_empty_features=True),
-        StandardScaler(),
-        LogisticRegression(class_weight="balanced", max_iter=1000),
-    )
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", SampleSizeWarning)
-        warnings.simplefilter("ignore", EmptySelectionWarning)  # the notes count them
-        return validate_signature(selector, classifier, *data, **options)
-
-
-def _fewest_units(units: NDArray[np.intp], is_case: NDArray[np.bool_]) -> int:
-    return min(len(np.unique(units[side])) for side in (is_case, ~is_case))
+_OUTER_FOLDS = 5
 
 
 def validate_panel(
@@ -146,13 +48,13 @@ def validate_panel(
     X, is_case = groups.X.to_numpy(), (groups.y == groups.pos_label).to_numpy()
     together = _held_out_together(groups)
     units = np.arange(len(X)) if together is None else pd.factorize(together)[0]
-    fewest = _fewest_units(units, is_case)
+    fewest = fewest_units(units, is_case)
     n_splits = n_splits or min(_OUTER_FOLDS, fewest)
     _check_folds(n_splits, fewest, len(candidates) > 1, together)
     confounders = {"covariates": groups.covariates, "strata": groups.strata}
     params = {name: value for name, value in confounders.items() if value is not None}
-    final = _BestPanel(candidates, random_state).fit(X, is_case, units, **params)
-    result = _cross_validate(
+    final = BestPanel(candidates, random_state).fit(X, is_case, units, **params)
+    result = cross_validate_panel(
         final,
         X,
         is_case,
@@ -171,7 +73,7 @@ def validate_panel(
     if together is not None:
         notes.append(f"Samples with the same {together.name!r} are held out together.")
     if params:
-        metrics["adjusted AUC"] = _adjusted_auc(result.scores, is_case, groups)
+        metrics["adjusted AUC"] = adjusted_auc(result.scores, is_case, groups)
         notes.append(
             "The adjusted AUC is what the panel adds to the covariates and strata; the "
             "other figures include whatever it shares with them."
@@ -214,7 +116,7 @@ def _check_folds(
 
 def _describe(
     groups: Comparison,
-    final: _BestPanel,
+    final: BestPanel,
     result: SignatureValidation,
     alpha: float | None,
 ) -> list[str]:
@@ -246,36 +148,3 @@ def _held_out_together(groups: Comparison) -> pd.Series | None:
         return groups.subjects
     is_matched = groups.strata.value_counts().median() <= _LARGEST_MATCHED_SET
     return groups.strata if is_matched else None
-
-
-def _adjusted_auc(
-    scores: NDArray[np.float64], is_case: NDArray[np.bool_], groups: Comparison
-) -> NDArray[np.float64]:
-    """Return each repeat's AUC within strata, net of the covariates' effect.
-
-    Choosing features fairly does not stop a classifier from recognising the site.
-    """
-    strata = check_strata(groups.strata, is_case)
-    design = check_covariates(groups.covariates, is_case, strata)
-    if len(design):
-        scores = np.array([_net_of(design, row, is_case, strata) for row in scores])
-    wins, pairs = np.zeros(len(scores)), 0
-    for stratum in np.unique(strata):
-        cases = is_case[strata == stratum]
-        ranks = rankdata(scores[:, strata == stratum], axis=1)
-        wins += ranks[:, cases].sum(axis=1) - cases.sum() * (cases.sum() + 1) / 2
-        pairs += cases.sum() * (~cases).sum()
-    return wins / pairs
-
-
-def _net_of(
-    design: NDArray[np.float64],
-    score: NDArray[np.float64],
-    is_case: NDArray[np.bool_],
-    strata: NDArray[np.int64],
-) -> NDArray[np.float64]:
-    """Remove the covariates' slopes, fitted beside the label to spare its effect."""
-    label = is_case.astype(np.float64)
-    own_label, own_score = (fit_residuals(v, design, strata) for v in (label, score))
-    effect = own_label @ own_score / (own_label @ own_label)
-    return fit_residuals(score - effect * label, design, strata) + effect * label

@@ -11,6 +11,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from .._parallel import map_column_ranges
 from ..io._names import counted, listed
+from ..preprocessing._median import nan_median
 from ..stats import adjust_pvalues
 from ..subgroups._cutoffs import take_columns
 from ._data import ScreenData
@@ -47,18 +48,10 @@ def survey(data: ScreenData) -> Overview:
     if is_raw:
         floor = np.fmin.reduce(np.where(values > 0, values, np.nan)) / 2
         values = np.log(np.maximum(values, floor))
-    values -= _median(values)
-    spread = 1.4826 * _median(np.abs(values))
+    values -= nan_median(values)
+    spread = 1.4826 * nan_median(np.abs(values))
     spread = np.where(spread > 0, spread, np.sqrt(np.nanmean(values**2, axis=0)))
     return Overview(values / np.fmax(spread, 1e-300), count == n_features, is_raw)
-
-
-def _median(values: Array, axis: int = 0) -> Array:
-    """Ignore NaN, with one sort and no warning about empty rows."""
-    ranked = np.sort(values, axis=axis)
-    n = (~np.isnan(values)).sum(axis=axis, keepdims=True)
-    middle = (np.take_along_axis(ranked, at, axis) for at in ((n - 1) // 2, n // 2))
-    return np.squeeze(sum(middle), axis) / 2
 
 
 def _needs_log(values: Array) -> bool:
@@ -164,16 +157,16 @@ def describe_samples(
     components = np.full((len(missing), 2), np.nan)
     is_outlying = np.zeros(len(missing), dtype=bool)
     if overview.scores.shape[1] >= _LEAST_FEATURES:
-        level = _median(overview.scores, axis=1)
-        spread = 1.4826 * _median(np.abs(overview.scores - level[:, None]), axis=1)
+        level = nan_median(overview.scores, axis=1)
+        spread = 1.4826 * nan_median(np.abs(overview.scores - level[:, None]), axis=1)
         tame = np.clip(np.nan_to_num(overview.scores), -5, 5)
         left, sizes, _ = randomized_svd(tame - tame.mean(axis=0), 2, random_state=0)
         components = left * sizes
         # The floors keep a very even study from flagging trifles.
         for values, floor in ((np.abs(level), 0.2), (spread, 0.15), (missing, 0.04)):
             for group in (data.is_case, ~data.is_case):
-                excess = values[group] - _median(values[group])
-                usual = np.fmax(1.4826 * _median(np.abs(excess)), floor)
+                excess = values[group] - nan_median(values[group])
+                usual = np.fmax(1.4826 * nan_median(np.abs(excess)), floor)
                 is_outlying[group] |= excess > _OUTLYING * usual
     return pd.DataFrame(
         {
@@ -200,7 +193,7 @@ def check_samples(
         text = (
             f"Outlying in overall level, spread or missing values: {listed(odd)}. A "
             "few such cases can pass for a subtype; see whether the hits hold without "
-            "them."
+            "them (--drop ID)."
         )
         findings = [Finding("Samples", text, True)]
     rows = pd.Series([row.tobytes() for row in overview.scores])
@@ -217,7 +210,7 @@ def check_samples(
 def check_level(data: ScreenData, samples: pd.DataFrame) -> list[Finding]:
     """Warn if the typical feature differs between the groups."""
     level = samples["level"].to_numpy()
-    gap = _median(level[data.is_case]) - _median(level[~data.is_case])
+    gap = nan_median(level[data.is_case]) - nan_median(level[~data.is_case])
     if not abs(gap) > 0.2:
         return []
     label = data.is_case[None].astype(np.float64)

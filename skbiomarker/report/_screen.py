@@ -38,8 +38,8 @@ def screen(
     y: ArrayLike,
     *,
     method: Any = "adaptive",
-    alpha: float = 0.1,
-    alternative: str = "greater",
+    alpha: float | None = None,
+    alternative: str | None = None,
     pos_label: object = None,
     covariates: ArrayLike | None = None,
     strata: ArrayLike | None = None,
@@ -57,11 +57,14 @@ def screen(
     method : str, selector or a list of those, default="adaptive"
         A name in :data:`~skbiomarker.feature_selection.METHODS`, ``"all"``, or any
         scikit-learn selector. The first decides; the others are shown beside it. A
-        selector is cloned and keeps its own parameters, except those given here with
-        a value other than the default.
-    alpha : float, default=0.1
-        The false discovery rate.
-    {options}
+        selector is cloned and keeps its own parameters, except those given here.
+    alpha : float, optional
+        The false discovery rate. By default the selector's own: 0.1 for a name.
+    alternative : {"greater", "less", "two-sided"}, optional
+        Look for higher values in cases, for lower ones, or for either. By default the
+        selector's own: "greater" for a name.
+    pos_label : int, bool or str, optional
+        Label of the cases. Needed unless the labels are booleans, {0, 1} or {-1, 1}.
     {confounders}
     annotations : DataFrame of shape (n_samples, n_annotations), optional
         What else is known of the samples, such as site, batch or age. Each column is
@@ -71,6 +74,8 @@ def screen(
     settings : dict, optional
         Further settings to record in the report.
     title : str, default="Biomarker screen"
+    n_jobs : int, optional
+        Number of threads; -1 uses all cores. It does not change the result.
 
     Returns
     -------

@@ -111,7 +111,9 @@ def test_an_instance_keeps_its_parameters_unless_screen_sets_them():
     assert result.groups == ("well", "ill")
     assert list(result.selectors) == ["t", "t-2"]
     assert set(result.hits) == MARKERS
-    assert screen(X, labels, method=own, alpha=0.2).selectors["t"].alpha == 0.2
+    told = screen(X, labels, method=own, alpha=0.1, alternative="greater")
+    assert told.selectors["t"].alpha == 0.1
+    assert told.selectors["t"].alternative == "greater"
 
 
 def test_sparse_input_gives_the_same_result():
@@ -125,7 +127,7 @@ def test_sparse_input_gives_the_same_result():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"method": "wilcoxon"}, "method must be one of"),
+        ({"method": "wilcoxon"}, "`method` must be one of"),
         ({"method": []}, "method is empty"),
         ({"method": PAUCSelector}, "such as PAUCSelector()"),
         ({"method": SelectKBest(), "alternative": "less"}, "no parameter alternative"),

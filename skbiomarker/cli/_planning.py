@@ -9,6 +9,7 @@ import pandas as pd
 
 from ..feature_selection import METHODS
 from ..model_selection import power_curve, recommend_design, required_sample_size
+from ..model_selection._simulation import count_controls
 
 _CANDIDATES_PER_MARKER = 200  # as in the simulator's defaults
 
@@ -35,7 +36,7 @@ def plan_study(
         answer = _curve(power_curve(selectors, sorted(set(sample_sizes)), **simulation))
     else:
         n_cases, answer = _sizes(selectors, power, simulation)
-    n_controls = max(round(n_cases * simulation["control_ratio"]), 2)
+    n_controls = count_controls(n_cases, simulation["control_ratio"])
     advice = recommend_design(n_cases, n_controls, simulation["prevalence"] < 1)
     rule = (
         f"Of the classical tests, the published rule of thumb for {n_cases} cases is "
