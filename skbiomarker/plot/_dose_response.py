@@ -2,12 +2,12 @@
 
 from typing import Self
 
-import matplotlib.pyplot as plt
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from ..trial import DoseResponder, ExposureResponse
+from ._style import add_legend, open_axes
 
 
 class DoseResponseDisplay:
@@ -60,7 +60,7 @@ class DoseResponseDisplay:
         -------
         self
         """
-        ax = plt.subplots()[1] if ax is None else ax
+        ax = open_axes(ax)
         table = self.summary.sort_index()
         tried = table[table.n_patients > 0]
         (self.line_,) = ax.plot(table.index, table.fraction, "o-", label=self.name)
@@ -85,7 +85,7 @@ class DoseResponseDisplay:
             ylim=(-0.03, 1.03),
         )
         ax.yaxis.set_major_formatter(PercentFormatter(1))
-        ax.legend(fontsize="small")
+        add_legend(ax, ax.get_legend_handles_labels()[0])
         self.ax_, self.figure_ = ax, ax.figure
         return self
 

@@ -15,7 +15,7 @@ from .._validation._labels import _as_labels
 from ..survival import PredictiveSignature, RiskGroupClassifier
 from ..survival._contrasts import logrank
 from ..survival._targets import check_survival
-from ._style import open_axes
+from ._style import add_legend, open_axes
 
 _GROUP_NAMES: dict[type, tuple[str, str]] = {
     RiskGroupClassifier: ("Low risk", "High risk"),
@@ -106,9 +106,7 @@ class KaplanMeierDisplay:
         ax.set(xlabel="Time", ylabel="Survival probability", ylim=(-0.03, 1.03))
         title = None if self.pvalue is None else f"Log-rank p = {self.pvalue:.2g}"
         curves = [line for line in ax.lines if line.get_drawstyle() == "steps-post"]
-        legend = ax.legend(curves, [""] * len(curves), title=title, fontsize="small")
-        for text, line in zip(legend.get_texts(), curves, strict=True):
-            text.set(text=line.get_label(), parse_math=False)  # names may hold $ or _
+        add_legend(ax, curves, title)
         self.ax_, self.figure_ = ax, ax.figure
         return self
 

@@ -2,13 +2,13 @@
 
 from typing import Any, Self
 
-import matplotlib.pyplot as plt
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from .._validation import check_number, check_option
 from ..model_selection import power_curve, two_stage_power
+from ._style import add_legend, open_axes
 
 _MARKERS = "os^Dv<>PX*h"
 
@@ -25,8 +25,6 @@ def _draw_line(
 ) -> Any:
     rows = rows.sort_values(x)
     style = {"marker": _MARKERS[number % len(_MARKERS)], "markersize": 4, **style}
-    # Matplotlib would read a name with two dollar signs as a formula.
-    style["label"] = str(style["label"]).replace("$", r"\$")
     (line,) = ax.plot(rows[x], rows[y], **style)
     errors = rows[f"{y}_se"].fillna(0)
     ax.errorbar(rows[x], rows[y], errors, fmt="none", color=line.get_color(), lw=0.8)
@@ -37,10 +35,7 @@ def _finish(ax: Axes, lines: list[Any], target: float | None) -> None:
     if target is not None:
         check_number("target", target, 0, 1, closed="both")
         ax.axhline(target, color="0.5", linestyle=":", linewidth=1)
-    # Named afterwards, since older Matplotlib drops a name that starts with "_".
-    legend = ax.legend(lines, [" "] * len(lines), fontsize="small")
-    for text, line in zip(legend.get_texts(), lines, strict=True):
-        text.set_text(line.get_label())
+    add_legend(ax, lines)
 
 
 class PowerCurveDisplay:
@@ -99,7 +94,7 @@ class PowerCurveDisplay:
         _check_table(
             self.results, ["selector", "n", metric, f"{metric}_se"], "power_curve"
         )
-        ax = plt.subplots()[1] if ax is None else ax
+        ax = open_axes(ax)
         groups = self.results.groupby("selector", sort=False)
         self.lines_ = [
             _draw_line(ax, rows, "n", metric, number, {"label": name} | line_kw)
@@ -207,7 +202,7 @@ class TwoStageCostDisplay:
         """
         columns = ["n", "n_candidates", "cost", "power", "power_se"]
         _check_table(self.results, columns, "two_stage_power")
-        ax = plt.subplots()[1] if ax is None else ax
+        ax = open_axes(ax)
         self.lines_ = [
             _draw_line(ax, rows, "cost", "power", number, {"label": name} | line_kw)
             for number, (name, rows) in enumerate(self._series().items())

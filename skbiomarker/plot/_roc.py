@@ -2,13 +2,13 @@
 
 from typing import Any, Self
 
-import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 
 from ..roc import ROCAnalysis, roc_analysis
+from ._style import literal, open_axes
 
 
 class CutpointDisplay:
@@ -115,8 +115,7 @@ class CutpointDisplay:
         -------
         self
         """
-        if ax is None:
-            _, ax = plt.subplots(layout="constrained")
+        ax = open_axes(ax)
         result = self.result
         diagonals = [line for line in ax.lines if line.get_label() == "_chance"]
         self.chance_level_ = (
@@ -162,7 +161,7 @@ class CutpointDisplay:
         if name is None:
             return auc
         # matplotlib reads $...$ as maths, and hides labels that start with "_".
-        text = str(name).replace("$", r"\$")
+        text = literal(name)
         return f"{' ' * text.startswith('_')}{text}: {auc}"
 
 

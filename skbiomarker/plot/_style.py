@@ -1,6 +1,9 @@
-"""What the screening displays share: colours, axes, and names as plain text."""
+"""What the displays share: colours, axes, and names as plain text."""
+
+from collections.abc import Sequence
 
 import matplotlib.pyplot as plt
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
 CASES, CONTROLS, GUIDE, REGION = "#c2410c", "#2563a8", "#57606a", "#fbe9d9"
@@ -17,9 +20,21 @@ def open_axes(ax: Axes | None) -> Axes:
     return ax
 
 
+def add_legend(ax: Axes, lines: Sequence[Artist], title: str | None = None) -> None:
+    """List `lines` by their labels, even those with a "$" or a leading "_"."""
+    legend = ax.legend(lines, [""] * len(lines), title=title, fontsize="small")
+    for text, line in zip(legend.get_texts(), lines, strict=True):
+        text.set(text=line.get_label(), parse_math=False)
+
+
+def literal(name: object) -> str:
+    """Keep matplotlib from reading a name with two dollar signs as a formula."""
+    return str(name).replace("$", r"\$")
+
+
 def plain(name: object, width: int = 28) -> str:
     """Shorten a name to one printable line that matplotlib does not read as maths."""
     text = "".join(c if c.isprintable() else " " for c in str(name))
     if len(text) > width:
         text = text[: width - 1] + "…"
-    return text.replace("$", r"\$")
+    return literal(text)

@@ -27,7 +27,7 @@ def test_curves_and_bars_show_the_table(metric):
     display = PowerCurveDisplay.from_results(table, ax=ax, metric=metric, target=0.8)
     display.figure_.draw_without_rendering()
     assert display.ax_ is ax
-    assert legend(display) == ["_t", r"\$\welch\$"]
+    assert legend(display) == ["_t", r"$\welch$"]
     rows = table[table.selector == "_t"]
     assert_allclose(display.lines_[0].get_xydata(), rows[["n", metric]])
     heights = [bar[1, 1] - bar[0, 1] for bar in ax.collections[0].get_segments()]
