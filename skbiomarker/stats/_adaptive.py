@@ -173,6 +173,7 @@ def adaptive_test(
     if least_q <= SUSPECT_Q:
         blind, factors = factors, step.refine(factors, factor_q <= SUSPECT_Q)
         if factors is not blind:
+            del tests  # to make room
             tests = step.screen(factors) if len(factors) else raw
     return _best_tests(raw, tests, len(factors), least_q)
 

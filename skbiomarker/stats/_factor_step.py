@@ -48,7 +48,7 @@ class FactorStep:
     @cached_property
     def _panel(self) -> Array:
         n_samples, n_features = self.study.matrix.shape
-        size = max(200, min(3000, 2**19 // n_samples), min(1000, n_features // 16))
+        size = max(200, min(3000, 2**19 // n_samples), min(1000, n_features // 40))
         measured = self.raw.counts.sum(axis=0)[self.adjustable]
         enough = min(0.8 * n_samples, np.median(measured))
         features = spread_evenly(self.adjustable[measured >= enough], size)

@@ -25,8 +25,8 @@ class Profiles(NamedTuple):
     n_values: NDArray[np.int64]
     tied_share: Array
 
-    def take(self, features: NDArray) -> "Profiles":
-        """Keep some features, given by position or by a mask."""
+    def take(self, features: NDArray | slice) -> "Profiles":
+        """Keep some features, given by position, mask or slice."""
         return Profiles._make(field[..., features] for field in self)
 
     def mirrored(self) -> "Profiles":

@@ -19,6 +19,7 @@ from ._subclasses import comparisons
 from ._untied import untied_tails
 
 Array = NDArray[np.float64]
+_QUERIES_AT_ONCE = 20_000  # bounds the memory
 
 
 class RankResults(NamedTuple):
@@ -148,8 +149,10 @@ def finish_untied(
     for statistic, raw, pvalue in zip(
         statistics, results.raw, results.pvalue, strict=True
     ):
-        sides, features = np.nonzero(np.isnan(pvalue) & ~np.isnan(raw))
-        if features.size:
+        open_sides, open_features = np.nonzero(np.isnan(pvalue) & ~np.isnan(raw))
+        for at in range(0, len(open_sides), _QUERIES_AT_ONCE):
+            part = np.s_[at : at + _QUERIES_AT_ONCE]
+            sides, features = open_sides[part], open_features[part]
             n1, n0 = results.counts.take(features, axis=1)
             pvalue[sides, features] = untied_tails(
                 statistic, n1, n0, raw[sides, features]

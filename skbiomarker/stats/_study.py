@@ -137,7 +137,10 @@ class Study:
         results = [result for results in ranges for result in results]
         if len(results) == 1:
             return list(results[0])
-        return [np.concatenate(parts, axis=-1) for parts in zip(*results, strict=True)]
+        # Joined one at a time, so that the parts of each can go before the next.
+        fields = list(zip(*results, strict=True))
+        del ranges, results
+        return [np.concatenate(fields.pop(0), axis=-1) for _ in range(len(fields))]
 
     def _blocks(self, start: int, stop: int, dense: bool) -> Iterator[Block]:
         columns = self.matrix.read(start, stop)

@@ -107,14 +107,16 @@ def weighted_screen(
     if np.count_nonzero(tested) >= FEWEST_FEATURES:
         block = dense_block(example_features(study).values(), study.n_cases)
         prepare(block)
-        examples, own = in_order(block), profiles.take(tested)
+        examples = in_order(block)
+        own = profiles if tested.all() else profiles.take(tested)
         for side, sign in enumerate(study.signs):
             seen = (own, examples) if sign > 0 else (own.mirrored(), np.sort(-examples))
             weight[:, side, tested] = learn_weights(*seen, study.n_cases, marker)
     weight[..., ~tested] = np.nan
     n1, n0 = np.maximum(counts, 1)
-    z = np.zeros_like(weight)
+    z = np.broadcast_to(0.0, weight.shape)
     if (far := (pvalue < 1e-300).any(axis=(0, 1))).any():
+        z = z.copy()
         for which, test in enumerate(tests):
             mean, sd = test.null_scale(n1[far], n0[far])
             z[which][:, far] = (raw[which][:, far] - mean) / sd
@@ -126,7 +128,7 @@ def weighted_screen(
         pvalue,
         weight,
         z,
-        np.stack([share, share]),
+        np.broadcast_to(share, pvalue.shape),
         effect,
         counts,
         profiles.tied_share,

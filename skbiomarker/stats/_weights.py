@@ -98,7 +98,9 @@ def _log_ratios(profiles: Profiles, plain: Profiles, planted: Profiles) -> Array
         scores = np.clip(whiten @ (columns - centre), -4, 4)
         return np.vstack([scores, np.ones(columns.shape[1])])
 
-    ratios = _fit_logistic(design(examples)) @ design(inputs(profiles))
+    coefficients = _fit_logistic(design(examples))
+    parts = (np.s_[at : at + 4096] for at in range(0, len(profiles.log_sd), 4096))
+    ratios = np.hstack([coefficients @ design(inputs(profiles.take(p))) for p in parts])
     ratios *= np.minimum(profiles.n_values / plain.n_values.mean(), 1)
     return np.fmax(ratios, -30)
 
