@@ -6,6 +6,7 @@ from numbers import Integral, Real
 from typing import Any, Literal, TypeVar
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 Option = TypeVar("Option")
@@ -56,6 +57,10 @@ def check_vector(
 ) -> NDArray[np.float64]:
     """Return `values` as a one-dimensional array of finite floats."""
     try:
+        cells = np.asarray(values)
+        if cells.dtype == object or isinstance(values, np.ma.MaskedArray):
+            missing = pd.isna(cells) | np.ma.getmaskarray(np.ma.asarray(values))
+            values = np.where(missing, np.nan, cells)
         vector = np.asarray(values, dtype=np.float64)
     except (TypeError, ValueError) as error:
         raise ValueError(f"{name} must hold only numbers: {error}.") from None

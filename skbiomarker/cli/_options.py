@@ -55,7 +55,7 @@ _INPUT = [
     option("--decimal", metavar="MARK", help="'.' or ',', if the file is ambiguous."),
     option("--quantity", metavar="NAME", help="MaxQuant's columns, such as iBAQ."),
     option("--worksheet", metavar="NAME", help="The sheet of a workbook."),
-    option("--encoding", default="utf-8-sig", metavar="NAME", help="Of text files."),
+    option("--encoding", metavar="NAME", help="Of text files, if names look wrong."),
 ]
 
 methods = _several(

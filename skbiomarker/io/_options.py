@@ -22,7 +22,7 @@ class Options:
     decimal: str | None
     quantity: str | None
     worksheet: str | None
-    encoding: str
+    encoding: str | None
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,7 @@ def read_study(
     decimal: str | None = None,
     quantity: str | None = None,
     worksheet: str | None = None,
-    encoding: str = "utf-8-sig",
+    encoding: str | None = None,
 ) -> Study:
     r"""Read a table, a GEO series matrix, MaxQuant protein groups or Olink NPX values.
 
@@ -88,8 +88,8 @@ def read_study(
     worksheet : str, optional
         By default the largest, of those that have `label` if any does. If that one
         has no measurements, it is the sample sheet of the largest other one.
-    encoding : str, default="utf-8-sig"
-        That of text files. The default is UTF-8 with or without a byte-order mark.
+    encoding : str, optional
+        That of text files, if not UTF-8, UTF-16 or Western European.
 
     Returns
     -------

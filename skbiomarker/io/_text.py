@@ -7,40 +7,58 @@ import zlib
 from collections import Counter
 from pathlib import Path
 
+from ftfy import guess_bytes
+
+from .._validation import warn
+from ..exceptions import DataWarning
 from ._rows import MAX_TEXT_BYTES, SEPARATOR, Rows, check_size
 
 _QUOTED = re.compile(r'"[^"]*"')
 
 
-def read_text(path: Path, encoding: str) -> Rows:
+def read_text(path: Path, encoding: str | None) -> Rows:
     """Read delimited text, which may be compressed."""
     lines = _read_lines(path, encoding)
     delimiter = _find_delimiter(lines)
     return Rows(_unquote(lines, delimiter, path.name), path.name, delimiter)
 
 
-def _read_lines(path: Path, encoding: str) -> list[str]:
+def _read_bytes(path: Path) -> bytes:
     check_size(path.name, path.stat().st_size, MAX_TEXT_BYTES, "bytes")
     try:
-        with fileinput.hook_compressed(path, "r", encoding=encoding) as file:
-            lines = file.readlines(MAX_TEXT_BYTES + 1)
-    except UnicodeError:
-        raise ValueError(
-            f"{path.name} is not text in {encoding.removesuffix('-sig')}. Set "
-            "`encoding` to cp1252 if it is a CSV from Excel on Windows, or to utf-16 "
-            "if it is Unicode text. A workbook needs its usual extension, and any "
-            "archive but .gz and .bz2 must be unpacked."
-        ) from None
-    except LookupError:
-        raise ValueError(f"`encoding` {encoding!r} is not a known one.") from None
+        with fileinput.hook_compressed(path, "rb") as file:
+            data = b"".join(file.readlines(MAX_TEXT_BYTES + 1))
     except (EOFError, OSError, zlib.error) as error:
         if getattr(error, "errno", None):
             raise
         raise ValueError(
             f"{path.name} cannot be unpacked ({error}). Copy or download it again."
         ) from None
-    check_size(path.name, sum(map(len, lines)), MAX_TEXT_BYTES, "bytes")
-    return [line.rstrip("\n") for line in lines]
+    check_size(path.name, len(data), MAX_TEXT_BYTES, "bytes")
+    return data
+
+
+def _read_lines(path: Path, encoding: str | None) -> list[str]:
+    data = _read_bytes(path)
+    try:
+        text, used = (data.decode(encoding), None) if encoding else guess_bytes(data)
+    except (UnicodeError, LookupError) as error:
+        raise ValueError(
+            f"{path.name} cannot be read with `encoding` {encoding!r}: {error}."
+        ) from None
+    if "\0" in text:
+        raise ValueError(
+            f"{path.name} is not a text file. A workbook needs its usual extension, "
+            "and any archive but .gz and .bz2 must be unpacked."
+        )
+    if used and not used.startswith("utf"):
+        warn(
+            f"{path.name} is not UTF-8, and was read as Western European text. If "
+            "its names look wrong, set `encoding`.",
+            DataWarning,
+        )
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return text.removesuffix("\n").split("\n")
 
 
 def _find_delimiter(lines: list[str]) -> str:

@@ -1,6 +1,5 @@
 """From a workbook to the rows of one worksheet."""
 
-import inspect
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -23,11 +22,10 @@ def read_workbook(
             book = CalamineWorkbook.from_filelike(file)
         names = book.sheet_names
         chosen = range(len(names)) if worksheet is None else positions(worksheet, names)
-        # Newer versions must be asked for merged cells, which they cannot give of .ods.
-        options: dict[str, Any] = {}
-        if "load_merged_cells" in inspect.signature(book.get_sheet_by_name).parameters:
-            options["load_merged_cells"] = path.suffix.lower() != ".ods"
-        sheets = [book.get_sheet_by_name(names[i], **options) for i in chosen]
+        merged = path.suffix.lower() != ".ods"  # calamine cannot give them of .ods
+        sheets = [
+            book.get_sheet_by_name(names[i], load_merged_cells=merged) for i in chosen
+        ]
     except CalamineError as error:
         raise ValueError(
             f"{path.name} cannot be read as a workbook ({error}). If it is text, "
@@ -44,7 +42,7 @@ def read_workbook(
     )
     cells = sheet.to_python(skip_empty_area=False) if sheet.height else []
     if path.suffix.lower() != ".ods":
-        _fill_merged(cells, getattr(sheet, "merged_cell_ranges", None) or [])
+        _fill_merged(cells, sheet.merged_cell_ranges or [])
     lines = [
         SEPARATOR.join(map(_spell, row)).replace("\n", " ").replace("\r", "")
         for row in cells

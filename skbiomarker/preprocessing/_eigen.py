@@ -32,7 +32,7 @@ class EigenNormalizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
 
     Attributes
     ----------
-    components_ : ndarray of shape (n_components_, n_features)
+    components_ : ndarray of shape (n_components, n_features)
         The removed directions, in standardised units.
     n_components_ : int
     batch_r2_ : ndarray of shape (n_components_,) or None

@@ -35,7 +35,7 @@ def test_help_lists_every_method():
         ("--case case --strata status", "determines the label"),
         ("--case case --covariate status", "determines the label"),
         ("--case case --drop P99", "no column 'P99' for --drop"),
-        ("--case case --encoding klingon", "--encoding 'klingon' is not a known"),
+        ("--case case --encoding klingon", "--encoding 'klingon': unknown"),
         ("--case case --alpha nan", "alpha must be a number"),
         ("--case case --method t --out study.csv/out", "study.csv"),
     ],
@@ -48,7 +48,7 @@ def test_a_mistake_gets_one_message(command, options, message, refusal, study):
     ("name", "content", "message"),
     [
         ("a.csv", b"", "is empty"),
-        ("a.csv", b"id,status,\xb5\n", "--encoding"),
+        ("a.csv", b"PK\x03\x04\x00\x00\xb5", "not a text file"),
         ("a.csv.gz", b"id,status\n", "cannot be unpacked"),
         ("a.csv.bz2", b"id,status\n", "cannot be unpacked"),
         ("a.xlsx", b"PK\x03\x04", "cannot be read as a workbook"),

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
-from python_calamine import CalamineSheet
 
 from skbiomarker.exceptions import DataWarning
 from skbiomarker.io import _numbers, _table, _text, read_study
@@ -108,9 +107,6 @@ def test_the_label_may_stand_in_the_row_of_units(units, table, write):
     assert_same(read_study(write(text), label="status"), table)
 
 
-@pytest.mark.skipif(
-    not hasattr(CalamineSheet, "merged_cell_ranges"), reason="an old python-calamine"
-)
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("transposed", [False, True])
 def test_a_merged_cell_labels_all_that_it_spans(transposed, table, tmp_path):
@@ -149,12 +145,18 @@ def test_gzip_is_read_unless_it_is_cut_short(table, tmp_path):
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
-def test_another_encoding_is_asked_for(encoding, table, write):
+def test_the_encodings_that_excel_saves(encoding, table, write):
     table = table.rename(columns={"CRP": "µ-crystallin"})
     path = write(table.to_csv(), encoding=encoding)
-    with pytest.raises(ValueError, match=f"`encoding`.*{encoding}"):
+    assert_same(read_study(path), table)
+
+
+def test_another_encoding_is_asked_for(table, write):
+    table = table.rename(columns={"CRP": "белки"})
+    path = write(table.to_csv(), encoding="cp1251")
+    with pytest.warns(UserWarning, match="`encoding`"):
         read_study(path)
-    assert_same(read_study(path, encoding=encoding), table)
+    assert_same(read_study(path, encoding="cp1251"), table)
 
 
 @pytest.mark.parametrize(("mark", "other"), [".,", ",."])
