@@ -4,9 +4,10 @@ from typing import Self
 
 import numpy as np
 from matplotlib.axes import Axes
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from sklearn.metrics import roc_curve
 
+from .._typing import Floats
 from .._validation import (
     check_labels,
     check_number,
@@ -17,13 +18,11 @@ from .._validation import (
 from ..subgroups._cutoffs import upper_cutoffs
 from ._style import CASES, CONTROLS, GUIDE, MOST_VECTOR_POINTS, REGION, open_axes, plain
 
-Array = NDArray[np.float64]
-
 _SIGNS = {"higher": 1, "lower": -1}
 _GOLDEN_RATIO = (5**0.5 - 1) / 2  # its multiples spread evenly, with no seed
 
 
-def _split(y: ArrayLike, x: ArrayLike, pos_label: object) -> tuple[Array, Array]:
+def _split(y: ArrayLike, x: ArrayLike, pos_label: object) -> tuple[Floats, Floats]:
     """Return the values of the cases and of the controls that are not missing."""
     is_case, _ = check_labels(y, pos_label)
     values = check_vector("x", x, allow_nan=True)
@@ -65,8 +64,8 @@ class MarkerDisplay:
 
     def __init__(
         self,
-        cases: Array,
-        controls: Array,
+        cases: Floats,
+        controls: Floats,
         *,
         cutoff: float | None = None,
         direction: str = "higher",
@@ -196,7 +195,7 @@ class PartialROCDisplay:
     0.9375
     """
 
-    def __init__(self, fpr: Array, tpr: Array, *, max_fpr: float = 0.05) -> None:
+    def __init__(self, fpr: Floats, tpr: Floats, *, max_fpr: float = 0.05) -> None:
         self.fpr = fpr
         self.tpr = tpr
         self.max_fpr = max_fpr

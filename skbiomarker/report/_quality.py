@@ -10,6 +10,7 @@ from scipy.special import ndtr
 from sklearn.utils.extmath import randomized_svd
 
 from .._parallel import map_column_ranges
+from .._typing import Floats
 from ..io._names import counted, listed
 from ..preprocessing._median import nan_median
 from ..stats import adjust_pvalues
@@ -17,8 +18,6 @@ from ..subgroups._cutoffs import take_columns
 from ._data import ScreenData
 from ._finding import Finding, percent
 from ._regression import added_effect
-
-Array = NDArray[np.float64]
 
 _MOST_FEATURES = 2_000
 _MOST_CELLS = 2_000_000
@@ -30,7 +29,7 @@ _OUTLYING = 5  # robust SDs from the typical sample
 class Overview:
     """Evenly spaced features that vary, as robust z-scores; logged if `is_raw`."""
 
-    scores: Array
+    scores: Floats
     is_complete: bool
     is_raw: bool
 
@@ -54,7 +53,7 @@ def survey(data: ScreenData) -> Overview:
     return Overview(values / np.fmax(spread, 1e-300), count == n_features, is_raw)
 
 
-def _needs_log(values: Array) -> bool:
+def _needs_log(values: Floats) -> bool:
     """Tell positive values that are skewed, or whose spread grows with their level."""
     if not values.size or (values < 0).any():
         return False
@@ -87,7 +86,7 @@ def check_scale(overview: Overview) -> Finding:
     )
 
 
-def check_pvalues(pvalues: Array) -> Finding:
+def check_pvalues(pvalues: Floats) -> Finding:
     """Compare the small p-values with their number by chance."""
     tested = pvalues[~np.isnan(pvalues)]
     if not tested.size:
@@ -106,7 +105,7 @@ def check_pvalues(pvalues: Array) -> Finding:
     return Finding("P-values", text, is_broad)
 
 
-def count_missing(data: ScreenData) -> Array:
+def count_missing(data: ScreenData) -> Floats:
     """Return each sample's share of missing values."""
 
     def count(start: int, stop: int) -> NDArray[np.intp]:
@@ -116,7 +115,7 @@ def count_missing(data: ScreenData) -> Array:
     return np.sum(map_column_ranges(count, shape), axis=0) / shape[1]
 
 
-def check_missing(data: ScreenData, table: pd.DataFrame, missing: Array) -> Finding:
+def check_missing(data: ScreenData, table: pd.DataFrame, missing: Floats) -> Finding:
     """Say how much is missing, and whether that depends on the group."""
     if not missing.any():
         return Finding("Missing values", "No value is missing.")
@@ -150,7 +149,7 @@ def _unevenly_missing(table: pd.DataFrame, is_case: NDArray[np.bool_]) -> NDArra
 
 
 def describe_samples(
-    data: ScreenData, overview: Overview, missing: Array
+    data: ScreenData, overview: Overview, missing: Floats
 ) -> pd.DataFrame:
     """Tabulate each sample's level, spread around it and missing share."""
     level = spread = np.full(len(missing), np.nan)

@@ -4,14 +4,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import fdtrc
 
+from .._typing import Floats
 from ..stats._regression import residualize
-
-Array = NDArray[np.float64]
 
 
 def added_effect(
-    values: Array, design: Array, strata: NDArray[np.int64], added: Array
-) -> Array:
+    values: Floats, design: Floats, strata: NDArray[np.int64], added: Floats
+) -> Floats:
     """Return each row's p-value for the rows of `added`, by the F test.
 
     It is NaN where they add no parameter or leave no degree of freedom.

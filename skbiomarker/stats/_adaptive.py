@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._docstrings import shared_docs
+from .._typing import Floats
 from .._validation import check_count, check_number
 from ._factor_step import SUSPECT_Q, FactorStep
 from ._fdr import adjust_pvalues
@@ -18,8 +19,6 @@ from ._scores import Scores
 from ._study import Study, check_study
 from ._weighted_screen import WeightedScreen, weighted_screen
 from ._weights import Marker
-
-Array = NDArray[np.float64]
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,11 +51,11 @@ class AdaptiveScores(Scores):
     [0.0143] [1.] [0.0286]
     """
 
-    pvalue_shift: Array = field(kw_only=True)
-    pvalue_tail: Array = field(kw_only=True)
-    weight: Array = field(kw_only=True)
+    pvalue_shift: Floats = field(kw_only=True)
+    pvalue_tail: Floats = field(kw_only=True)
+    weight: Floats = field(kw_only=True)
     pattern: NDArray[np.str_] = field(kw_only=True)
-    responder_share: Array = field(kw_only=True)
+    responder_share: Floats = field(kw_only=True)
     factors_removed: NDArray[np.bool_] = field(kw_only=True)
     n_factors: int = field(kw_only=True)
 

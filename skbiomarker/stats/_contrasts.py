@@ -5,11 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from .._typing import Floats
 from ._moments import Moments, block_moments
 from ._regression import LabelFit, fit_label
 from ._study import Block, Study, dense_block
-
-Vector = NDArray[np.float64]
 
 
 class Contrast(NamedTuple):
@@ -19,14 +18,14 @@ class Contrast(NamedTuple):
     """
 
     counts: NDArray[np.int64]
-    effect: Vector
-    estimate: Vector
-    sd: Vector
-    factor: Vector
+    effect: Floats
+    estimate: Floats
+    sd: Floats
+    factor: Floats
     df: NDArray
 
 
-def pooled_contrast(study: Study) -> tuple[Contrast, Vector | int]:
+def pooled_contrast(study: Study) -> tuple[Contrast, Floats | int]:
     """Fit the linear model with one error variance.
 
     Also return the share of `df` that the test may claim; see `_noisy_strata`.
@@ -55,7 +54,7 @@ def pooled_contrast(study: Study) -> tuple[Contrast, Vector | int]:
     return Contrast(*fields), df_share
 
 
-def _noisy_strata(fit: LabelFit, strata: NDArray[np.int64]) -> tuple[Vector, Vector]:
+def _noisy_strata(fit: LabelFit, strata: NDArray[np.int64]) -> tuple[Floats, Floats]:
     """Return factors for the contrast's variance and df; both 1 as a rule.
 
     One error variance is too small if the strata that weigh most in the contrast are
@@ -97,13 +96,13 @@ def welch_contrast(study: Study) -> Contrast:
     return Contrast(*study.map_blocks(work))
 
 
-def _satterthwaite(errors: Vector, df: NDArray) -> tuple[Vector, Vector, Vector]:
+def _satterthwaite(errors: Floats, df: NDArray) -> tuple[Floats, Floats, Floats]:
     """Combine two standard errors into the last three fields of a `Contrast`."""
     total = np.hypot(*errors)
     return total, np.ones_like(total), 1 / ((errors / total) ** 4 / df).sum(axis=0)
 
 
-def _welch(moments: Moments, effect: Vector) -> Contrast:
+def _welch(moments: Moments, effect: Floats) -> Contrast:
     counts = moments.counts
     with np.errstate(divide="ignore", invalid="ignore"):
         errors = moments.norms / np.sqrt(counts * (counts - 1))

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from .._typing import Floats
 from .._validation import check_matrix
 from ._factors import count_above_noise, leading_components, remove_factors, standardize
 from ._fdr import adjust_pvalues
@@ -20,7 +21,6 @@ from ._weighted_screen import (
 )
 from ._weights import FEWEST_FEATURES, Marker
 
-Array = NDArray[np.float64]
 SUSPECT_Q = 0.3
 _ROUNDS = 3
 
@@ -46,7 +46,7 @@ class FactorStep:
         return np.flatnonzero(is_tested & is_measured & (self.raw.tied_share <= 0.2))
 
     @cached_property
-    def _panel(self) -> Array:
+    def _panel(self) -> Floats:
         n_samples, n_features = self.study.matrix.shape
         size = max(200, min(3000, 2**19 // n_samples), min(1000, n_features // 40))
         measured = self.raw.counts.sum(axis=0)[self.adjustable]
@@ -57,10 +57,10 @@ class FactorStep:
         return values
 
     @cached_property
-    def _scaled(self) -> Array:
+    def _scaled(self) -> Floats:
         return standardize(without_confounders(self.study, self._panel))[0]
 
-    def estimate(self, excluded: NDArray[np.bool_] | None = None) -> Array:
+    def estimate(self, excluded: NDArray[np.bool_] | None = None) -> Floats:
         """Return the factors of the panel without its `excluded` features."""
         n_samples = len(self.study.order)
         df = n_samples - len(self.study.covariates) - self.study.strata.max() - 1
@@ -77,7 +77,7 @@ class FactorStep:
             count = count_above_noise(components, scaled, df)
         return components.directions[:count]
 
-    def screen(self, factors: Array) -> WeightedScreen:
+    def screen(self, factors: Floats) -> WeightedScreen:
         """Return the raw tests, followed by those of what `factors` leave.
 
         An adjustable feature gives half of its budget to each pair.
@@ -98,12 +98,12 @@ class FactorStep:
         tests = map(np.concatenate, (pvalue, weight, z, share))
         return WeightedScreen._make([*tests, *raw[4:]])
 
-    def label_qvalues(self, factors: Array) -> Array:
+    def label_qvalues(self, factors: Floats) -> Floats:
         """Test the factors themselves: many markers that move together form one."""
         screen = weighted_screen(self._as_study(factors), self.marker, unchanged)
         return adjust_pvalues(np.minimum(2 * _smallest(screen).min(axis=0), 1))
 
-    def refine(self, factors: Array, is_suspect: NDArray[np.bool_]) -> Array:
+    def refine(self, factors: Floats, is_suspect: NDArray[np.bool_]) -> Floats:
         """Estimate the factors again without the features that look like markers.
 
         Markers in either direction count, since both leak the label into a factor.
@@ -124,21 +124,21 @@ class FactorStep:
                 break
         return factors
 
-    def _as_study(self, rows: Array) -> Study:
+    def _as_study(self, rows: Floats) -> Study:
         order, matrix = np.arange(rows.shape[1]), check_matrix(rows.T)
         return replace(self.study, matrix=matrix, order=order, signs=(1, -1))
 
-    def _screen(self, study: Study, factors: Array, rescale: Edit) -> WeightedScreen:
+    def _screen(self, study: Study, factors: Floats, rescale: Edit) -> WeightedScreen:
         return weighted_screen(
             study, self.marker, rescale, lambda b: remove_factors(b.values, factors)
         )
 
 
-def _smallest(screen: WeightedScreen) -> Array:
+def _smallest(screen: WeightedScreen) -> Floats:
     return (screen.pvalue / screen.weight).min(axis=0)
 
 
-def _evenly_shared(weight: Array) -> Array:
+def _evenly_shared(weight: Floats) -> Floats:
     """Leave the shift test at least half of the budget.
 
     Data with factors are real data, in which many features look like mixtures that

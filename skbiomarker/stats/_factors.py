@@ -4,23 +4,22 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.linalg import eigh
 
 from .._jit import summing_kernel
+from .._typing import Floats
 
-Array = NDArray[np.float64]
 _CLIP = 2.5
 
 
 class Components(NamedTuple):
     """Orthonormal rows over the samples, and the variance of each; largest first."""
 
-    directions: Array
-    variances: Array
+    directions: Floats
+    variances: Floats
 
 
-def standardize(values: Array) -> tuple[Array, Array]:
+def standardize(values: Floats) -> tuple[Floats, Floats]:
     """Return rows of mean 0 and length 1, with outliers pulled in and 0 for NaN.
 
     The second array turns a slope on such a row into a slope on the original.
@@ -30,7 +29,7 @@ def standardize(values: Array) -> tuple[Array, Array]:
     return scaled, scales
 
 
-def leading_components(scaled: Array, count: int) -> Components:
+def leading_components(scaled: Floats, count: int) -> Components:
     """Return the first principal components of standardised rows."""
     is_wide = len(scaled) >= scaled.shape[1]
     gram = scaled.T @ scaled if is_wide else scaled @ scaled.T
@@ -44,7 +43,7 @@ def leading_components(scaled: Array, count: int) -> Components:
     return Components(directions, variances)
 
 
-def count_above_noise(components: Components, scaled: Array, df: int) -> int:
+def count_above_noise(components: Components, scaled: Floats, df: int) -> int:
     """Count the components beyond the Marchenko-Pastur edge of what the others leave.
 
     Together they must also explain enough to pay for testing twice.
@@ -58,14 +57,14 @@ def count_above_noise(components: Components, scaled: Array, df: int) -> int:
     return count if variances[:count].sum() > len(scaled) * (0.03 + count / df) else 0
 
 
-def remove_factors(values: Array, directions: Array) -> None:
+def remove_factors(values: Floats, directions: Floats) -> None:
     """Subtract in place what `directions` explain of each row."""
     scaled, scales = standardize(values)
     values -= (scaled @ directions.T * scales[:, None]) @ directions
 
 
 @summing_kernel
-def _standardize(values: Array, scaled: Array, scales: Array) -> None:
+def _standardize(values: Floats, scaled: Floats, scales: Floats) -> None:
     n = values.shape[1]
     for j in range(len(values)):
         row, out = values[j], scaled[j]

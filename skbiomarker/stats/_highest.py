@@ -4,12 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._jit import summing_kernel
+from .._typing import Floats
 from ._study import Block
 
-Array = NDArray[np.float64]
 
-
-def highest_third(block: Block, sign: int) -> tuple[Array, NDArray, NDArray]:
+def highest_third(block: Block, sign: int) -> tuple[Floats, NDArray, NDArray]:
     """Return ``sign * values`` above a level of each row's own, padded with NaN.
 
     Also return how many of them are cases, which come first, and how many there are.
@@ -24,7 +23,12 @@ def highest_third(block: Block, sign: int) -> tuple[Array, NDArray, NDArray]:
 
 @summing_kernel
 def _keep_highest(
-    values: Array, split: int, sign: int, kept: Array, splits: NDArray, counts: NDArray
+    values: Floats,
+    split: int,
+    sign: int,
+    kept: Floats,
+    splits: NDArray,
+    counts: NDArray,
 ) -> None:
     n, width = values.shape[1], kept.shape[1]
     buffer, half = np.empty(n + 1), n // 2

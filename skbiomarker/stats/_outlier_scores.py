@@ -3,17 +3,17 @@
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from .._docstrings import shared_docs
+from .._typing import Floats
 from ._moments import block_moments
 from ._study import Block, check_study
 
-Array = NDArray[np.float64]
 _MAD_TO_SD = 1.4826
 
 
-def _quantiles(values: Array, *shares: float) -> Array:
+def _quantiles(values: Floats, *shares: float) -> Floats:
     """Return a column per share; ``nanquantile`` would loop over the rows in Python."""
     ordered = np.sort(values)
     last = np.maximum((ordered == ordered).sum(axis=1, keepdims=True) - 1, 0)
@@ -24,43 +24,45 @@ def _quantiles(values: Array, *shares: float) -> Array:
     return (low + (place - below) * (high - low)).T[..., None]
 
 
-def _median(values: Array) -> Array:
+def _median(values: Floats) -> Floats:
     return _quantiles(values, 0.5)[0]
 
 
-def _outlying_sum(cases: Array, reference: Array) -> Array:
+def _outlying_sum(cases: Floats, reference: Floats) -> Floats:
     low, median, high = _quantiles(reference, 0.25, 0.5, 0.75)
     return np.sum(cases - median, axis=1, keepdims=True, where=cases > 2 * high - low)
 
 
-def _pooled_scale(pooled: Array) -> Array:
+def _pooled_scale(pooled: Floats) -> Floats:
     return _MAD_TO_SD * _median(np.abs(pooled - _median(pooled)))
 
 
-def _copa(cases: Array, controls: Array, pooled: Array) -> tuple[Array, Array]:
+def _copa(cases: Floats, controls: Floats, pooled: Floats) -> tuple[Floats, Floats]:
     return _quantiles(cases, 0.9)[0] - _median(pooled), _pooled_scale(pooled)
 
 
-def _outlier_sum(cases: Array, controls: Array, pooled: Array) -> tuple[Array, Array]:
+def _outlier_sum(
+    cases: Floats, controls: Floats, pooled: Floats
+) -> tuple[Floats, Floats]:
     return _outlying_sum(cases, pooled), _pooled_scale(pooled)
 
 
-def _ort(cases: Array, controls: Array, pooled: Array) -> tuple[Array, Array]:
+def _ort(cases: Floats, controls: Floats, pooled: Floats) -> tuple[Floats, Floats]:
     within = np.hstack([cases - _median(cases), controls - _median(controls)])
     return _outlying_sum(cases, controls), _median(np.abs(within))
 
 
 def _score(
-    formula: Callable[[Array, Array, Array], tuple[Array, Array]],
+    formula: Callable[[Floats, Floats, Floats], tuple[Floats, Floats]],
     X: ArrayLike,
     y: ArrayLike,
     alternative: str,
     pos_label: object,
     n_jobs: int | None,
-) -> Array:
+) -> Floats:
     study = check_study(X, y, alternative, pos_label, n_jobs=n_jobs)
 
-    def work(block: Block) -> tuple[Array]:
+    def work(block: Block) -> tuple[Floats]:
         counts = block_moments(study, block, spread=False).counts
         sides = []
         for sign in study.signs:
@@ -81,7 +83,7 @@ def copa_score(
     alternative: str = "greater",
     pos_label: object = None,
     n_jobs: int | None = None,
-) -> Array:
+) -> Floats:
     """Score each feature by COPA (Tomlins et al. 2005).
 
     That is the cases' 90th percentile, in robust SDs from the pooled median.
@@ -113,7 +115,7 @@ def outlier_sum_score(
     alternative: str = "greater",
     pos_label: object = None,
     n_jobs: int | None = None,
-) -> Array:
+) -> Floats:
     """Score each feature by the outlier sum (Tibshirani and Hastie 2007).
 
     It adds up the cases that are outliers of the pooled values, in robust SDs from
@@ -146,7 +148,7 @@ def ort_score(
     alternative: str = "greater",
     pos_label: object = None,
     n_jobs: int | None = None,
-) -> Array:
+) -> Floats:
     """Score each feature by the outlier robust t (Wu 2007).
 
     It adds up the cases that are outliers by the controls' standard, in within-group

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._jit import kernel, summing_kernel
+from .._typing import Floats
 
-Array = NDArray[np.float64]
 # Symmetric, so that the profile of -x is that of x read backwards.
 _BANDS = np.array([0, 0.04, 0.1, 0.18, 0.3, 0.5, 0.7, 0.82, 0.9, 0.96, 1])
 
@@ -20,10 +20,10 @@ class Profiles(NamedTuple):
     `tied_share` is the share of the values that the commonest one takes.
     """
 
-    log_sd: Array
-    shape: Array
+    log_sd: Floats
+    shape: Floats
     n_values: NDArray[np.int64]
-    tied_share: Array
+    tied_share: Floats
 
     def take(self, features: NDArray | slice) -> "Profiles":
         """Keep some features, given by position, mask or slice."""
@@ -34,7 +34,7 @@ class Profiles(NamedTuple):
         return self._replace(shape=-self.shape[::-1])
 
 
-def describe(ordered: Array, extra_zeros: NDArray[np.int64] | None = None) -> Profiles:
+def describe(ordered: Floats, extra_zeros: NDArray[np.int64] | None = None) -> Profiles:
     """Profile sorted rows, each of which leaves out `extra_zeros` of its zeros."""
     size = len(ordered)
     profiles = Profiles(
@@ -49,7 +49,7 @@ def describe(ordered: Array, extra_zeros: NDArray[np.int64] | None = None) -> Pr
 
 
 @summing_kernel
-def _sums(row: Array, origin: float, factor: float, start: int, stop: int) -> tuple:
+def _sums(row: Floats, origin: float, factor: float, start: int, stop: int) -> tuple:
     total = squares = 0.0
     for i in range(start, stop):
         value = (row[np.uint64(i)] - origin) * factor
@@ -60,12 +60,12 @@ def _sums(row: Array, origin: float, factor: float, start: int, stop: int) -> tu
 
 @kernel
 def _describe(
-    ordered: Array,
+    ordered: Floats,
     extra_zeros: NDArray[np.int64],
-    log_sd: Array,
-    shape: Array,
+    log_sd: Floats,
+    shape: Floats,
     n_values: NDArray[np.int64],
-    tied_share: Array,
+    tied_share: Floats,
 ) -> None:
     for j in range(len(ordered)):
         row, zeros, stored = ordered[j], extra_zeros[j], ordered.shape[1]

@@ -4,45 +4,45 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import ndtr, ndtri
 
-Vector = NDArray[np.float64]
+from .._typing import Floats
+
 # Missing values give each pair of group sizes its own table; keep only short ones.
 _LONGEST_CACHED = 2000
 
 
-def _running_total(scores: Vector) -> Vector:
+def _running_total(scores: Floats) -> Floats:
     return np.append(0.0, scores.cumsum())
 
 
-def _upper_shares(n: int) -> Vector:
+def _upper_shares(n: int) -> Floats:
     return (np.arange(n) + 0.5) / n
 
 
 @lru_cache(maxsize=16)
-def wilcoxon_scores(n: int) -> Vector:
+def wilcoxon_scores(n: int) -> Floats:
     """Score each rank by minus its place from the top."""
     return _running_total(-np.arange(1.0, n + 1))
 
 
 @lru_cache(maxsize=256)
-def _normal_scores(n: int) -> Vector:
+def _normal_scores(n: int) -> Floats:
     return _running_total(-ndtri(_upper_shares(n)))
 
 
-def normal_scores(n_cases: int, n_controls: int) -> Vector:
+def normal_scores(n_cases: int, n_controls: int) -> Floats:
     """Score each rank by its normal quantile: the best scores for a normal shift."""
     return _normal_scores(n_cases + n_controls)
 
 
 def _tail_scores(
     n_cases: int, n_controls: int, prevalence: float, shift: float
-) -> Vector:
+) -> Floats:
     n = n_cases + n_controls
     share, upper = prevalence * n_cases / max(n, 1), _upper_shares(n)
 
-    def above(z: Vector) -> Vector:
+    def above(z: Floats) -> Floats:
         return (1 - share) * ndtr(-z) + share * ndtr(shift - z)
 
     grid = np.linspace(shift + 6, -6, 400)
@@ -69,7 +69,7 @@ class TailScores:
     prevalence: float
     shift: float
 
-    def __call__(self, n_cases: int, n_controls: int) -> Vector:
+    def __call__(self, n_cases: int, n_controls: int) -> Floats:
         """Return the running totals for these group sizes."""
         is_short = n_cases + n_controls <= _LONGEST_CACHED
         scores = _cached_tail_scores if is_short else _recent_tail_scores

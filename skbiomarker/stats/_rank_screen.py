@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from .._typing import Floats
 from ._moments import block_moments
 from ._rank_statistics import RankStatistic
 from ._ranking import EXACT_UP_TO, Ties
@@ -18,7 +19,6 @@ from ._study import Block, Study, dense_block
 from ._subclasses import comparisons
 from ._untied import untied_tails
 
-Array = NDArray[np.float64]
 _QUERIES_AT_ONCE = 20_000  # bounds the memory
 
 
@@ -26,9 +26,9 @@ class RankResults(NamedTuple):
     """`raw` and `pvalue` have the axes (statistic, sign, feature)."""
 
     counts: NDArray[np.int64]
-    effect: Array
-    raw: Array
-    pvalue: Array
+    effect: Floats
+    raw: Floats
+    pvalue: Floats
 
 
 def rank_scores(study: Study, statistic: RankStatistic, *, raw: bool = False) -> Scores:
@@ -41,7 +41,7 @@ def rank_scores(study: Study, statistic: RankStatistic, *, raw: bool = False) ->
     return Scores(value, pvalue, effect=results.effect, n_cases=n1, n_controls=n0)
 
 
-def stronger_side(value: Array, pvalue: Array) -> tuple[Array, Array]:
+def stronger_side(value: Floats, pvalue: Floats) -> tuple[Floats, Floats]:
     """Reduce the axis of the signs, doubling the p-value if there are two."""
     if len(value) == 1:
         return value[0], pvalue[0]
@@ -79,7 +79,7 @@ def rank_one_block(
 
 def _pooled_tests(
     study: Study, statistics: Sequence[RankStatistic], block: Block, counts: NDArray
-) -> Array:
+) -> Floats:
     top, n = max(statistic.top for statistic in statistics), len(study.order)
     is_shallow = 2 * top * n + 6 * n / study.n_controls < 0.2 * n and n >= 150
     is_shallow &= len(study.signs) == 1 and not study.matrix.is_sparse
@@ -99,7 +99,7 @@ def _test_sorted(
     block: SortedBlock,
     signs: tuple[int, ...],
     top: float,
-) -> tuple[Array, NDArray[np.int64]]:
+) -> tuple[Floats, NDArray[np.int64]]:
     """Return raw values and p-values, and the blocks of ties that each row took."""
     rankings = [block.rank(sign, top) for sign in signs]
     n_blocks = rankings[0].ties.n_blocks
@@ -117,8 +117,8 @@ def _test_sorted(
 
 
 def _tied_tails(
-    statistic: RankStatistic, ties: Ties, rows: NDArray[np.intp], raw: Array
-) -> Array:
+    statistic: RankStatistic, ties: Ties, rows: NDArray[np.intp], raw: Floats
+) -> Floats:
     """Return NaN, for `finish_untied`, where ties are too light to matter.
 
     Ties that take 0.15% of the variance move a tail of 1e-8 by about 2%, unless such a

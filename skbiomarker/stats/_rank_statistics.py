@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from .._typing import Floats
 from ._null._hypergeometric import log_factorials
 from ._null._ks import ks_tails, largest_lead
 from ._null._linear import (
@@ -21,8 +22,6 @@ from ._null._pauc import controls_in_reach, partial_areas, pauc_tails
 from ._null._sensitivity import cases_above_cutoff, sensitivity_tails
 from ._rank_scores import wilcoxon_scores
 from ._ranking import EXACT_UP_TO, Ranking, Ties
-
-Vector = NDArray[np.float64]
 
 
 def distinct_designs(n1: NDArray, n0: NDArray) -> tuple[NDArray, NDArray, NDArray]:
@@ -46,22 +45,22 @@ class RankStatistic(ABC):
     is_additive: ClassVar[bool] = False
 
     @abstractmethod
-    def observe(self, ranking: Ranking) -> Vector:
+    def observe(self, ranking: Ranking) -> Floats:
         """Return each feature's raw value."""
 
     @abstractmethod
-    def tails(self, ties: Ties, rows: NDArray[np.intp], thresholds: Vector) -> Vector:
+    def tails(self, ties: Ties, rows: NDArray[np.intp], thresholds: Floats) -> Floats:
         """Return P(raw value of feature ``rows[i]`` >= ``thresholds[i]``)."""
 
     @abstractmethod
     def null_scale(self, n1: Any, n0: Any) -> tuple[Any, Any]:
         """Return roughly the mean and SD of the raw value under the null."""
 
-    def cost_of_ties(self, ties: Ties, rows: NDArray[np.intp]) -> Vector:
+    def cost_of_ties(self, ties: Ties, rows: NDArray[np.intp]) -> Floats:
         """Return the share of the null variance that ties take, or 1 if unknown."""
         return np.ones(len(rows))
 
-    def as_untied(self, raw: Vector) -> Vector:
+    def as_untied(self, raw: Floats) -> Floats:
         """Round raw values down to ones that can occur without ties."""
         return raw
 
@@ -78,7 +77,7 @@ class RankStatistic(ABC):
         return self
 
 
-def _variance_lost(ties: Ties, rows: NDArray, *scores: NDArray) -> Vector:
+def _variance_lost(ties: Ties, rows: NDArray, *scores: NDArray) -> Floats:
     sizes = ties.n_cases + ties.n_controls
     return variance_lost_to_ties(ties.ends, ties.n_blocks, sizes, rows, *scores)
 
@@ -95,11 +94,11 @@ class Sensitivity(RankStatistic):
 
     top: float
 
-    def observe(self, ranking: Ranking) -> Vector:
+    def observe(self, ranking: Ranking) -> Floats:
         ends, n_blocks, _, n_controls = ranking.ties
         return cases_above_cutoff(ends, n_blocks, n_controls, ranking.cases, self.top)
 
-    def tails(self, ties: Ties, rows: NDArray[np.intp], thresholds: Vector) -> Vector:
+    def tails(self, ties: Ties, rows: NDArray[np.intp], thresholds: Floats) -> Floats:
         table = log_factorials((ties.n_cases + ties.n_controls).max())
         return sensitivity_tails(*ties, rows, thresholds, self.top, table)
 
@@ -116,12 +115,12 @@ class PartialAUC(RankStatistic):
 
     top: float
 
-    def observe(self, ranking: Ranking) -> Vector:
+    def observe(self, ranking: Ranking) -> Floats:
         ends, n_blocks, _, n_controls = ranking.ties
         reach = controls_in_reach(self.top, n_controls)
         return partial_areas(ends, n_blocks, ranking.cases, reach)
 
-    def tails(self, ties: Ties, rows: NDArray[np.intp], thresholds: Vector) -> Vector:
+    def tails(self, ties: Ties, rows: NDArray[np.intp], thresholds: Floats) -> Floats:
         return pauc_tails(ties, rows, thresholds, self.top)
 
     def null_scale(self, n1: Any, n0: Any) -> tuple[Any, Any]:
@@ -133,10 +132,10 @@ class PartialAUC(RankStatistic):
 class KolmogorovSmirnov(RankStatistic):
     """The largest lead of the cases' share over the controls', down the ranking."""
 
-    def observe(self, ranking: Ranking) -> Vector:
+    def observe(self, ranking: Ranking) -> Floats:
         return largest_lead(*ranking.ties, ranking.cases)
 
-    def tails(self, ties: Ties, rows: NDArray[np.intp], thresholds: Vector) -> Vector:
+    def tails(self, ties: Ties, rows: NDArray[np.intp], thresholds: Floats) -> Floats:
         return ks_tails(*ties, rows, thresholds)
 
     def null_scale(self, n1: Any, n0: Any) -> tuple[Any, Any]:
@@ -154,22 +153,22 @@ class AUC(RankStatistic):
     """The pairs in which the case outranks the control, ties counting one half."""
 
     @staticmethod
-    def _scores(ties: Ties) -> tuple[Vector, NDArray[np.int64], float]:
+    def _scores(ties: Ties) -> tuple[Floats, NDArray[np.int64], float]:
         scores = wilcoxon_scores(int((ties.n_cases + ties.n_controls).max()))
         return scores, np.zeros(len(ties.ends), np.int64), 0.5
 
-    def observe(self, ranking: Ranking) -> Vector:
+    def observe(self, ranking: Ranking) -> Floats:
         return outranked_pairs(*ranking.ties[:2], ranking.cases)
 
-    def tails(self, ties: Ties, rows: NDArray[np.intp], thresholds: Vector) -> Vector:
+    def tails(self, ties: Ties, rows: NDArray[np.intp], thresholds: Floats) -> Floats:
         n1, n0 = ties.n_cases[rows], ties.n_controls[rows]
         sums = thresholds - n1 * (n0 + (n1 + 1) / 2)
         return linear_tails(ties, rows, sums, *self._scores(ties))
 
-    def cost_of_ties(self, ties: Ties, rows: NDArray[np.intp]) -> Vector:
+    def cost_of_ties(self, ties: Ties, rows: NDArray[np.intp]) -> Floats:
         return _variance_lost(ties, rows, *self._scores(ties)[:2])
 
-    def as_untied(self, raw: Vector) -> Vector:
+    def as_untied(self, raw: Floats) -> Floats:
         return np.floor(raw)
 
     def null_scale(self, n1: Any, n0: Any) -> tuple[Any, Any]:
@@ -187,29 +186,29 @@ class ScoreSum(RankStatistic):
     ``cumulative_scores(n1, n0)[t]`` is the total score of the t highest ranks.
     """
 
-    cumulative_scores: Callable[[int, int], Vector]
+    cumulative_scores: Callable[[int, int], Floats]
     lattice: float = 0.0
     is_additive = True
 
-    def _tables(self, n1: Any, n0: Any) -> tuple[list[Vector], NDArray[np.intp]]:
+    def _tables(self, n1: Any, n0: Any) -> tuple[list[Floats], NDArray[np.intp]]:
         which, cases, controls = distinct_designs(*np.atleast_1d(n1, n0))
         tables = map(self.cumulative_scores, cases.tolist(), controls.tolist())
         return list(tables), which
 
-    def _scores(self, ties: Ties) -> tuple[Vector, NDArray[np.int64], float]:
+    def _scores(self, ties: Ties) -> tuple[Floats, NDArray[np.int64], float]:
         tables, which = self._tables(ties.n_cases, ties.n_controls)
         offsets = np.cumsum([0, *map(len, tables)])
         joined = tables[0] if len(tables) == 1 else np.concatenate(tables)
         return joined, offsets[which], self.lattice
 
-    def observe(self, ranking: Ranking) -> Vector:
+    def observe(self, ranking: Ranking) -> Floats:
         ties = ranking.ties
         return score_sums(ties.ends, ties.n_blocks, ranking.cases, *self._scores(ties))
 
-    def tails(self, ties: Ties, rows: NDArray[np.intp], thresholds: Vector) -> Vector:
+    def tails(self, ties: Ties, rows: NDArray[np.intp], thresholds: Floats) -> Floats:
         return linear_tails(ties, rows, thresholds, *self._scores(ties))
 
-    def cost_of_ties(self, ties: Ties, rows: NDArray[np.intp]) -> Vector:
+    def cost_of_ties(self, ties: Ties, rows: NDArray[np.intp]) -> Floats:
         return _variance_lost(ties, rows, *self._scores(ties)[:2])
 
     def null_scale(self, n1: Any, n0: Any) -> tuple[Any, Any]:

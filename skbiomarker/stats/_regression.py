@@ -7,17 +7,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._jit import kernel, summing_kernel
+from .._typing import Floats
 from ._study import Study
 
-Array = NDArray[np.float64]
 _DEPENDENT = 1e-18  # a vector is explained once its sum of squares has shrunk this much
 
 
 class Residuals(NamedTuple):
     """What a fit leaves of each feature, in units of `scale`; NaN stays NaN."""
 
-    values: Array
-    scale: Array
+    values: Floats
+    scale: Floats
     n_parameters: NDArray[np.int64]
 
 
@@ -29,25 +29,25 @@ class LabelFit(NamedTuple):
     """
 
     without_label: Residuals
-    coefficient: Array
-    information: Array
+    coefficient: Floats
+    information: Floats
     df: NDArray[np.int64]
-    errors: Array
-    label: Array
-    leverage: Array
+    errors: Floats
+    label: Floats
+    leverage: Floats
 
     @property
-    def effect(self) -> Array:
+    def effect(self) -> Floats:
         """The adjusted difference of means, on the scale of the input."""
         return self.coefficient * self.without_label.scale
 
 
 def residualize(
-    values: Array,
-    design: Array,
+    values: Floats,
+    design: Floats,
     strata: NDArray[np.int64],
     n_cases: int = 0,
-    label_and_leverage: Array | None = None,
+    label_and_leverage: Floats | None = None,
 ) -> Residuals:
     """Regress each row of `values` on the strata and on the rows of `design`."""
     size = len(values)
@@ -59,7 +59,7 @@ def residualize(
     return residuals
 
 
-def fit_label(study: Study, values: Array) -> LabelFit:
+def fit_label(study: Study, values: Floats) -> LabelFit:
     """Fit strata + covariates + label to each row of `values`."""
     label, leverage = extras = np.empty((2, *values.shape))
     reduced = residualize(values, study.covariates, study.strata, study.n_cases, extras)
@@ -80,7 +80,7 @@ def fit_label(study: Study, values: Array) -> LabelFit:
 
 
 @summing_kernel
-def _dot(first: Array, second: Array) -> float:
+def _dot(first: Floats, second: Floats) -> float:
     total = 0.0
     for i in range(len(first)):
         total += first[i] * second[i]
@@ -89,12 +89,12 @@ def _dot(first: Array, second: Array) -> float:
 
 @kernel
 def _project_out(
-    vector: Array,
-    seen: Array,
+    vector: Floats,
+    seen: Floats,
     strata: NDArray,
-    stratum_shares: Array,
-    basis: Array,
-    sums: Array,
+    stratum_shares: Floats,
+    basis: Floats,
+    sums: Floats,
 ) -> float:
     """Remove the strata's means and `basis` in place; return the squares left."""
     for i in range(len(vector)):
@@ -126,15 +126,15 @@ def _project_out(
 
 @kernel
 def _residualize(
-    values: Array,
-    design: Array,
+    values: Floats,
+    design: Floats,
     strata: NDArray,
     n_strata: int,
     n_cases: int,
-    residuals: Array,
-    scales: Array,
+    residuals: Floats,
+    scales: Floats,
     n_parameters: NDArray,
-    extras: Array,
+    extras: Floats,
 ) -> None:
     n = values.shape[1]
     seen, basis = np.zeros(n), np.empty((len(design), n))

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from .._typing import Floats
 from ._null._hypergeometric import log_factorials
 from ._null._stratified_saddlepoint import StratifiedScores
 from ._rank_statistics import AUC, RankStatistic, ScoreSum
@@ -18,15 +19,14 @@ from ._sorting import SortedBlock
 from ._stratum_sums import Term, enumerated_tails, gridded_tails, stratum_weights
 from ._study import Study, dense_block
 
-Array = NDArray[np.float64]
 _MOST_RELABELLINGS = 100_000
 _COARSE, _FINE = 7.9, 31.9  # points per SD; not whole, so that no value is on a border
 _WORTH_REFINING = 0.1
 
 
 def stratified_tests(
-    study: Study, statistics: Sequence[RankStatistic], values: Array, strata: NDArray
-) -> Array:
+    study: Study, statistics: Sequence[RankStatistic], values: Floats, strata: NDArray
+) -> Floats:
     """Return raw values and p-values, with the axes (2, statistic, sign, feature)."""
     blocks, sizes = [], []
     for stratum in np.intersect1d(strata[: study.n_cases], strata[study.n_cases :]):
@@ -58,7 +58,7 @@ def stratified_tests(
     return tests
 
 
-def _count_values(values: Array, split: int) -> NDArray[np.int64]:
+def _count_values(values: Floats, split: int) -> NDArray[np.int64]:
     return np.add.reduceat(~np.isnan(values), [0, split], axis=1).T
 
 
@@ -77,7 +77,7 @@ def _kinds(
     return log_ways <= math.log(_MOST_RELABELLINGS), is_plain
 
 
-def _weighted_sum(statistic: RankStatistic, terms: list[Term], size: int) -> Array:
+def _weighted_sum(statistic: RankStatistic, terms: list[Term], size: int) -> Floats:
     value, total_weight = np.zeros((2, size))
     for rows, ranking, raw in terms:
         weight, per_raw = stratum_weights(statistic, *ranking.ties[2:])
@@ -94,7 +94,7 @@ def _tails(
     is_tested: NDArray[np.bool_],
     is_small: NDArray[np.bool_],
     is_plain: NDArray[np.bool_],
-) -> Array:
+) -> Floats:
     """Plain features share one null distribution; the others try cheaper ways first."""
     pvalue = np.full(len(is_tested), np.nan)
     if (wanted := is_tested & is_small).any():
@@ -115,7 +115,7 @@ def _tails(
 
 def _smooth_tails(
     statistic: AUC | ScoreSum, terms: list[Term], wanted: NDArray[np.bool_]
-) -> Array:
+) -> Floats:
     width = sum(term.ranking.cases.shape[1] for term in terms)
     scores = StratifiedScores(len(wanted), width, len(terms))
     for rows, (ties, cases, _), _ in terms:

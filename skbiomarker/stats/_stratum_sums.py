@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._jit import kernel
+from .._typing import Floats
 from ._rank_statistics import KolmogorovSmirnov, PartialAUC, RankStatistic
 from ._ranking import Ranking, Ties, group_by_key, pattern_keys
 
-Array = NDArray[np.float64]
 Rows = NDArray[np.intp]
 
 
@@ -22,12 +22,12 @@ class Term(NamedTuple):
 
     rows: Rows
     ranking: Ranking
-    raw: Array
+    raw: Floats
 
 
 def stratum_weights(
     statistic: RankStatistic, n1: NDArray, n0: NDArray
-) -> tuple[Array, Array]:
+) -> tuple[Floats, Floats]:
     """Return a stratum's weight (van Elteren 1960), and that per raw unit."""
     weight = np.ones(np.shape(n1)) if statistic.is_additive else n1 * n0 / (n1 + n0 + 1)
     return weight, weight / statistic.unit(n1, n0)
@@ -35,7 +35,7 @@ def stratum_weights(
 
 def _patterns(
     terms: list[Term], wanted: NDArray[np.bool_]
-) -> Iterator[tuple[int, Rows, Array, Rows, Ties]]:
+) -> Iterator[tuple[int, Rows, Floats, Rows, Ties]]:
     """Per stratum: the features wanted, their raw values and their rows in `Ties`."""
     for stratum, (rows, ranking, raw) in enumerate(terms):
         if (own := np.flatnonzero(wanted[rows])).size:
@@ -52,7 +52,7 @@ def _keys(ties: Ties) -> Iterator[tuple[bytes, int]]:
 
 def enumerated_tails(
     statistic: RankStatistic, terms: list[Term], wanted: NDArray[np.bool_]
-) -> Array:
+) -> Floats:
     """List every value that the sum can take."""
     observed, tails = np.zeros((2, len(wanted)))
     members = np.full((len(wanted), len(terms)), -1)
@@ -66,7 +66,7 @@ def enumerated_tails(
     features = np.flatnonzero(wanted)
     kinds = np.unique(members[features], axis=0, return_inverse=True)[1].ravel()
     for group in (features[group] for group in group_by_key(kinds)):
-        sums: Array = np.zeros(1)
+        sums: Floats = np.zeros(1)
         chances: NDArray = np.ones(1)
         for values, shares in (atoms[m] for m in members[group[0]] if m >= 0):
             sums, same = np.unique(np.add.outer(sums, values), return_inverse=True)
@@ -82,7 +82,7 @@ def _subsets(n: int, k: int) -> NDArray[np.int32]:
 
 
 @lru_cache(maxsize=4096)
-def _atoms(statistic: RankStatistic, pattern: bytes, n1: int) -> tuple[Array, Array]:
+def _atoms(statistic: RankStatistic, pattern: bytes, n1: int) -> tuple[Floats, Floats]:
     """Return the weighted values of one stratum over its relabellings, with chances."""
     ends = np.frombuffer(pattern, np.int32)
     n0 = int(ends[-1]) - n1
@@ -103,7 +103,7 @@ def gridded_tails(
     wanted: NDArray[np.bool_],
     sd: float,
     per_sd: float,
-) -> Array:
+) -> Floats:
     """Round each term to points, `per_sd` of them to a typical `sd`, and convolve."""
     observed = np.zeros(len(wanted), np.int64)
     members = np.full((len(wanted), len(terms)), -1)
@@ -141,20 +141,20 @@ def _without_slight_ties(statistic: RankStatistic, term: Term) -> Term:
 
 
 @cache
-def _levels(per_sd: float) -> Array:
+def _levels(per_sd: float) -> Floats:
     """Space levels evenly up to 5 SDs, and by a constant ratio from there to 40."""
     far = np.exp(np.arange(np.log(5), np.log(40), 0.8 / per_sd))
     return np.append(np.arange(-3.5, 5, 1 / per_sd), far)
 
 
 @lru_cache(maxsize=4096)
-def _cache_slot(*key: Hashable) -> list[Array]:
+def _cache_slot(*key: Hashable) -> list[Floats]:
     return []
 
 
 def _distributions(
     statistic: RankStatistic, ties: Ties, step: float, per_sd: float
-) -> Array:
+) -> Floats:
     """Return, per row and level: the lowest raw value, the points and the chance."""
     keys = zip(_keys(ties), ties.n_controls.tolist(), strict=True)
     slots = [_cache_slot(statistic, *key, step, per_sd) for key in keys]
@@ -174,7 +174,7 @@ def _distributions(
 
 
 @kernel
-def _points(tables: Array, which: NDArray[np.intp], raw: Array) -> NDArray[np.int64]:
+def _points(tables: Floats, which: NDArray[np.intp], raw: Floats) -> NDArray[np.int64]:
     points = np.empty(len(raw), np.int64)
     for j in range(len(raw)):
         table, level = tables[which[j]], 0
@@ -185,7 +185,7 @@ def _points(tables: Array, which: NDArray[np.intp], raw: Array) -> NDArray[np.in
 
 
 @kernel
-def _convolved_tails(tables: Array, members: NDArray, observed: NDArray) -> Array:
+def _convolved_tails(tables: Floats, members: NDArray, observed: NDArray) -> Floats:
     """Return P(sum of a draw from each of ``members[j]`` >= ``observed[j]``).
 
     A member of -1 stands for a stratum that the feature lacks.

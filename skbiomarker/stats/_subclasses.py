@@ -12,19 +12,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._jit import kernel
+from .._typing import Floats
 from .._validation import fit_residuals
 from ._regression import LabelFit
 from ._study import Study
 
-Array = NDArray[np.float64]
 Codes = NDArray[np.int64]
 _MOSTLY_TIED = 0.2  # with this share of equal values, residuals are not used at all
 _SMALL_STRATUM = 12
 
 
 def comparisons(
-    study: Study, values: Array, fit: LabelFit
-) -> Iterator[tuple[NDArray[np.intp], Array, Codes]]:
+    study: Study, values: Floats, fit: LabelFit
+) -> Iterator[tuple[NDArray[np.intp], Floats, Codes]]:
     """Split the features into (rows, the values to rank, the strata to rank within)."""
     if not len(study.covariates):
         yield np.arange(len(values)), values, study.strata
@@ -49,7 +49,7 @@ def comparisons(
             yield rows, ranked[rows], np.unique(strata, return_inverse=True)[1]
 
 
-def _propensity(study: Study) -> tuple[Array, float]:
+def _propensity(study: Study) -> tuple[Floats, float]:
     """Return the standardised linear propensity score, and its z against the label."""
     label = (np.arange(len(study.order)) < study.n_cases).astype(np.float64)
     within = fit_residuals(label, study.covariates[:0], study.strata)
@@ -59,7 +59,7 @@ def _propensity(study: Study) -> tuple[Array, float]:
     return score / score.std(), float(np.linalg.norm(score) / within.std())
 
 
-def _subclasses(strata: Codes, score: Array, imbalance: float) -> Codes:
+def _subclasses(strata: Codes, score: Floats, imbalance: float) -> Codes:
     """Cut strata into bands so narrow that the imbalance left has a z of about 0.7."""
     lowest = np.full(strata.max() + 1, np.inf)
     np.minimum.at(lowest, strata, score)
@@ -67,11 +67,11 @@ def _subclasses(strata: Codes, score: Array, imbalance: float) -> Codes:
     return strata * (bands.max() + 1) + bands
 
 
-def _is_irregular(errors: Array, seen: NDArray[np.bool_], score: Array) -> NDArray:
+def _is_irregular(errors: Floats, seen: NDArray[np.bool_], score: Floats) -> NDArray:
     """Flag errors that are not near normal, or whose spread or mean follows `score`."""
     n, squares = seen.sum(axis=1), errors**2
 
-    def trend(values: Array, along: Array) -> Array:
+    def trend(values: Floats, along: Floats) -> Floats:
         mean, total = values.sum(axis=1) / n, np.vecdot(seen, along)
         spread = np.vecdot(values, values) / n - mean**2
         length = np.vecdot(seen, along**2) - total**2 / n
@@ -89,7 +89,7 @@ def _is_irregular(errors: Array, seen: NDArray[np.bool_], score: Array) -> NDArr
         )
 
 
-def _wants_another_scale(values: Array, fit: LabelFit, score: Array) -> NDArray:
+def _wants_another_scale(values: Floats, fit: LabelFit, score: Floats) -> NDArray:
     """Run the score test for a power transform, which raw intensities often need.
 
     It pools skew, spread and bend, and so finds what is too mild in each of them.
@@ -109,7 +109,7 @@ def _wants_another_scale(values: Array, fit: LabelFit, score: Array) -> NDArray:
 
 
 @kernel
-def _tied_shares(ordered: Array) -> tuple[Array, Array]:
+def _tied_shares(ordered: Floats) -> tuple[Floats, Floats]:
     """Return the share of the largest tie of three or more, and that at either end."""
     largest, outer = np.zeros(len(ordered)), np.zeros(len(ordered))
     for j in range(len(ordered)):

@@ -6,16 +6,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from .._typing import Floats
 from ._rank_statistics import RankStatistic, distinct_designs
 from ._ranking import Ties, untied
 
-Array = NDArray[np.float64]
 _MOST_REMEMBERED = 5000
 
 
 def untied_tails(
-    statistic: RankStatistic, n1: NDArray, n0: NDArray, raw: Array
-) -> Array:
+    statistic: RankStatistic, n1: NDArray, n0: NDArray, raw: Floats
+) -> Floats:
     """Interpolate between grid points where their tails are close; else compute."""
     design, *sizes = distinct_designs(n1, n0)
     ties, raw = untied(*sizes), statistic.as_untied(raw)
@@ -36,8 +36,8 @@ def untied_tails(
 
 
 def _tails(
-    statistic: RankStatistic, ties: Ties, rows: NDArray[np.intp], thresholds: Array
-) -> Array:
+    statistic: RankStatistic, ties: Ties, rows: NDArray[np.intp], thresholds: Floats
+) -> Floats:
     """Compute each distinct tail once."""
     level, levels = pd.factorize(thresholds)
     if len(ties.ends) > 1:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy.optimize import brentq
 from scipy.special import digamma, zeta
 
-Vector = NDArray[np.float64]
+from .._typing import Floats
 
 
 class VariancePrior(NamedTuple):
@@ -16,7 +16,7 @@ class VariancePrior(NamedTuple):
     df: float
     sd: float
 
-    def posterior_sd(self, sd: Vector, df: NDArray[np.int64]) -> Vector:
+    def posterior_sd(self, sd: Floats, df: NDArray[np.int64]) -> Floats:
         """Shrink sample SDs on `df` degrees of freedom towards the prior."""
         if self.df == 0:
             return sd
@@ -25,7 +25,7 @@ class VariancePrior(NamedTuple):
         return np.hypot(np.sqrt(own) * sd, np.sqrt(1 - own) * self.sd)
 
 
-def fit_variance_prior(sd: Vector, df: NDArray[np.int64]) -> VariancePrior:
+def fit_variance_prior(sd: Floats, df: NDArray[np.int64]) -> VariancePrior:
     """Match the moments of the log variances, as limma's ``fitFDist`` does.
 
     Unlike there, features without any variance are left out. One feature alone gives
@@ -53,9 +53,9 @@ def fit_variance_prior(sd: Vector, df: NDArray[np.int64]) -> VariancePrior:
     )
 
 
-def _log_mean(logs: Vector) -> float:
+def _log_mean(logs: Floats) -> float:
     return logs.max() + np.log(np.exp(logs - logs.max()).mean())
 
 
-def _log_median(logs: Vector) -> float:
+def _log_median(logs: Floats) -> float:
     return _log_mean(np.sort(logs)[[(len(logs) - 1) // 2, len(logs) // 2]])

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from .._typing import Floats
 from ._profiles import Profiles, describe
 from ._rank_scores import TailScores, normal_scores
 from ._rank_screen import RankResults, finish_untied, rank_one_block
@@ -16,7 +17,6 @@ from ._regression import residualize
 from ._study import Block, Study, dense_block
 from ._weights import FEWEST_FEATURES, Marker, learn_weights
 
-Array = NDArray[np.float64]
 Edit = Callable[[Block], None]
 _CUTOFF_FPR = 0.15
 
@@ -25,7 +25,7 @@ _CUTOFF_FPR = 0.15
 class _CasesAbove(Sensitivity):
     """Serves only to estimate the share of responders, so needs no p-value."""
 
-    def tails(self, ties: Ties, rows: NDArray[np.intp], thresholds: Array) -> Array:
+    def tails(self, ties: Ties, rows: NDArray[np.intp], thresholds: Floats) -> Floats:
         return np.ones(len(rows))
 
 
@@ -36,13 +36,13 @@ class WeightedScreen(NamedTuple):
     then holds the standardised statistic, by which such features can still be ranked.
     """
 
-    pvalue: Array
-    weight: Array
-    z: Array
-    responder_share: Array
-    effect: Array
+    pvalue: Floats
+    weight: Floats
+    z: Floats
+    responder_share: Floats
+    effect: Floats
     counts: NDArray[np.int64]
-    tied_share: Array
+    tied_share: Floats
 
 
 def unchanged(block: Block) -> None:
@@ -63,7 +63,7 @@ def example_features(study: Study) -> Study:
     return study.subset(spread_evenly(np.arange(n_features), count))
 
 
-def without_confounders(study: Study, values: Array) -> Array:
+def without_confounders(study: Study, values: Floats) -> Floats:
     """Return what the covariates and strata leave of each row."""
     if not study.is_adjusted:
         return values
@@ -83,7 +83,7 @@ def weighted_screen(
         if adjust:
             adjust(block)
 
-    def in_order(block: Block) -> Array:
+    def in_order(block: Block) -> Floats:
         values = without_confounders(study, block.values)
         values.sort()
         return values

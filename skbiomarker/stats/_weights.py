@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
+from .._typing import Floats
 from ._profiles import Profiles, describe
 
-Array = NDArray[np.float64]
 FEWEST_FEATURES = 50
 
 
@@ -27,8 +27,8 @@ class Marker(NamedTuple):
 
 
 def learn_weights(
-    profiles: Profiles, examples: Array, n_cases: int, subset: Marker
-) -> Array:
+    profiles: Profiles, examples: Floats, n_cases: int, subset: Marker
+) -> Floats:
     """Return a row of weights for the shift test and one for the tail test.
 
     `examples` holds the sorted values of some features. The rows' sum averages 1.
@@ -57,7 +57,7 @@ def learn_weights(
     )
 
 
-def _relative(values: Array, floor: float) -> Array:
+def _relative(values: Floats, floor: float) -> Floats:
     return floor + (1 - floor) * values / values.mean()
 
 
@@ -66,7 +66,7 @@ def _sampling_variance(profiles: Profiles) -> float:
     return float(np.mean(0.5 / profiles.n_values))
 
 
-def _plant(examples: Array, plain: Profiles, marker: Marker, cases: float) -> Profiles:
+def _plant(examples: Floats, plain: Profiles, marker: Marker, cases: float) -> Profiles:
     own = max(0.0, 1 - _sampling_variance(plain) / max(plain.log_sd.var(), 1e-300))
     sd = np.exp(own * plain.log_sd + (1 - own) * plain.log_sd.mean())
     responds = _draws(examples.shape) < marker.prevalence * cases
@@ -81,12 +81,12 @@ def _draws(shape: tuple[int, int]) -> NDArray[np.float32]:
     return np.random.default_rng(0).random(shape, dtype=np.float32)
 
 
-def _log_ratios(profiles: Profiles, plain: Profiles, planted: Profiles) -> Array:
+def _log_ratios(profiles: Profiles, plain: Profiles, planted: Profiles) -> Floats:
     """Return the log of how much likelier each profile is among `planted`."""
     # The SDs of standardised features say nothing.
     uses_sd = plain.log_sd.var() > _sampling_variance(plain) / 4
 
-    def inputs(profiles: Profiles) -> Array:
+    def inputs(profiles: Profiles) -> Floats:
         return np.vstack([uses_sd * profiles.log_sd, profiles.shape[1:]])
 
     examples = np.hstack([inputs(plain), inputs(planted)])
@@ -94,7 +94,7 @@ def _log_ratios(profiles: Profiles, plain: Profiles, planted: Profiles) -> Array
     variances, axes = np.linalg.eigh(np.cov(examples))
     whiten = (axes / np.sqrt(variances + 1e-4 * variances[-1] + 1e-12)).T
 
-    def design(columns: Array) -> Array:
+    def design(columns: Floats) -> Floats:
         scores = np.clip(whiten @ (columns - centre), -4, 4)
         return np.vstack([scores, np.ones(columns.shape[1])])
 
@@ -105,7 +105,7 @@ def _log_ratios(profiles: Profiles, plain: Profiles, planted: Profiles) -> Array
     return np.fmax(ratios, -30)
 
 
-def _fit_logistic(design: Array) -> Array:
+def _fit_logistic(design: Floats) -> Floats:
     """Tell the later half of the columns, the planted ones, from the earlier half."""
     is_planted = np.arange(design.shape[1]) >= design.shape[1] // 2
     coefficients, ridge = np.zeros(len(design)), np.eye(len(design))

@@ -10,9 +10,9 @@ import math
 import numpy as np
 
 from ..._jit import kernel, summing_kernel
+from ..._typing import Floats
 from ._hypergeometric import Table, at_least, log_choose, log_pmf
 from ._saddlepoint import (
-    Vector,
     edgeworth_tail,
     is_nearly_normal,
     lumpiness,
@@ -27,8 +27,8 @@ _BEYOND_INTEREST = 1e-14
 
 @kernel
 def sum_tail(
-    score: Vector,
-    size: Vector,
+    score: Floats,
+    size: Floats,
     k: int,
     threshold: float,
     lattice: float,
@@ -49,8 +49,8 @@ def sum_tail(
 
 @kernel
 def _sum_pieces(
-    score: Vector,
-    size: Vector,
+    score: Floats,
+    size: Floats,
     k: int,
     threshold: float,
     lattice: float,
@@ -129,7 +129,7 @@ def _sum_pieces(
 
 @kernel
 def _exact_piece(
-    score: Vector, size: Vector, n: int, k: int, threshold: float, log_factorial: Table
+    score: Floats, size: Floats, n: int, k: int, threshold: float, log_factorial: Table
 ) -> tuple[float, float]:
     """Return the tail if it has a closed form, else NaN; and the largest sum."""
     last = len(score) - 1
@@ -168,7 +168,7 @@ def _exact_piece(
 
 @summing_kernel
 def power_sums(
-    score: Vector, weight: Vector, centred: Vector
+    score: Floats, weight: Floats, centred: Floats
 ) -> tuple[float, float, float, float, float]:
     """Return the total weight, the mean, and the central sums of powers 2 to 4."""
     total = mean = squares = cubes = fourths = 0.0
@@ -187,16 +187,16 @@ def power_sums(
 
 @kernel
 def _piece(
-    score: Vector,
-    size: Vector,
+    score: Floats,
+    size: Floats,
     n: int,
     k: int,
     threshold: float,
     lattice: float,
     slack: float,
     log_factorial: Table,
-    centred: Vector,
-    weight: Vector,
+    centred: Floats,
+    weight: Floats,
 ) -> tuple[float, int]:
     """Return an estimate of the tail, and the block to condition on or -1."""
     tail, largest = _exact_piece(score, size, n, k, threshold, log_factorial)

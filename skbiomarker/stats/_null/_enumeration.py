@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._jit import kernel
-from ._saddlepoint import Vector
+from ..._typing import Floats
 
 
-def enumerated_tails(items: Vector, k: int, thresholds: Vector) -> Vector:
+def enumerated_tails(items: Floats, k: int, thresholds: Floats) -> Floats:
     """Return P(sum of k of the `items` >= threshold), for each threshold.
 
     The subset sums of one part are indexed, and looked up once per threshold and sum
@@ -25,8 +25,8 @@ def enumerated_tails(items: Vector, k: int, thresholds: Vector) -> Vector:
 
 @kernel
 def _subset_sums(
-    items: Vector, most: int, tolerance: float
-) -> tuple[Vector, Vector, NDArray[np.int64]]:
+    items: Floats, most: int, tolerance: float
+) -> tuple[Floats, Floats, NDArray[np.int64]]:
     """List the distinct sums of c items, rising, at ``starts[c]:starts[c + 1]``."""
     room = 2 ** len(items)
     sums, ways, new_sums, new_ways = (
@@ -65,14 +65,14 @@ def _subset_sums(
 
 @kernel
 def _count_pairs(
-    sums: Vector,
-    ways: Vector,
+    sums: Floats,
+    ways: Floats,
     starts: NDArray[np.int64],
-    other_sums: Vector,
-    other_ways: Vector,
+    other_sums: Floats,
+    other_ways: Floats,
     other_starts: NDArray[np.int64],
-    thresholds: Vector,
-) -> Vector:
+    thresholds: Floats,
+) -> Floats:
     k = len(starts) - 2
     counts = np.zeros(len(thresholds))
     bucket_starts = np.empty(starts[-1] + 2, np.int64)

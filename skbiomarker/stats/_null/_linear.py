@@ -8,17 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._jit import kernel
+from ..._typing import Floats
 from .._ranking import EXACT_UP_TO, Ties, block_end, group_by_key, pattern_keys
 from ._conditioning import power_sums, sum_tail
 from ._enumeration import enumerated_tails
 from ._hypergeometric import Table, log_factorials
-from ._saddlepoint import Vector, edgeworth_tail, is_nearly_normal, standard_moments
+from ._saddlepoint import edgeworth_tail, is_nearly_normal, standard_moments
 
 _ROUNDING = 1e-12
 
 
 @kernel
-def _mean_score(cumulative: Vector, start: int, stop: int, lattice: float) -> float:
+def _mean_score(cumulative: Floats, start: int, stop: int, lattice: float) -> float:
     mean = cumulative[np.uint64(stop)] - cumulative[np.uint64(start)]
     if stop - start > 1:
         mean /= stop - start
@@ -30,10 +31,10 @@ def score_sums(
     ends: NDArray,
     n_blocks: NDArray,
     cases: NDArray,
-    cumulative: Vector,
+    cumulative: Floats,
     offsets: NDArray,
     lattice: float,
-) -> Vector:
+) -> Floats:
     """Return the observed statistic of each feature."""
     observed = np.empty(len(ends))
     for j in range(len(ends)):
@@ -47,7 +48,7 @@ def score_sums(
 
 
 @kernel
-def outranked_pairs(ends: NDArray, n_blocks: NDArray, cases: NDArray) -> Vector:
+def outranked_pairs(ends: NDArray, n_blocks: NDArray, cases: NDArray) -> Floats:
     """Return the Mann-Whitney U of each feature, in integer arithmetic."""
     observed = np.empty(len(ends))
     for j in range(len(ends)):
@@ -64,9 +65,9 @@ def variance_lost_to_ties(
     n_blocks: NDArray,
     sizes: NDArray,
     rows: NDArray,
-    cumulative: Vector,
+    cumulative: Floats,
     offsets: NDArray,
-) -> Vector:
+) -> Floats:
     """Return the share of variance that ties take, from scores or ranks if more."""
     shares = np.empty(len(rows))
     measured, squares, one = np.int64(-1), 0.0, np.uint64(1)
@@ -93,10 +94,10 @@ def _distinct_scores(
     ends: NDArray,
     n_blocks: int,
     n: int,
-    cumulative: Vector,
+    cumulative: Floats,
     lattice: float,
-    score: Vector,
-    size: Vector,
+    score: Floats,
+    size: Floats,
 ) -> int:
     """Fill `score` and `size`, joining blocks of equal score; return their number."""
     start = distinct = 0
@@ -116,11 +117,11 @@ def _distinct_scores(
 def linear_tails(
     ties: Ties,
     rows: NDArray,
-    thresholds: Vector,
-    cumulative: Vector,
+    thresholds: Floats,
+    cumulative: Floats,
     offsets: NDArray,
     lattice: float,
-) -> Vector:
+) -> Floats:
     """Enumerate small features, a tie pattern at a time; approximate the others."""
     sizes = ties.n_cases + ties.n_controls
     is_small = sizes[rows] <= EXACT_UP_TO
@@ -153,12 +154,12 @@ def _approximate_tails(
     n_cases: NDArray,
     n_controls: NDArray,
     rows: NDArray,
-    thresholds: Vector,
-    cumulative: Vector,
+    thresholds: Floats,
+    cumulative: Floats,
     offsets: NDArray,
     lattice: float,
     log_factorial: Table,
-) -> Vector:
+) -> Floats:
     tails = np.empty(len(rows))
     score, size = np.empty(len(log_factorial)), np.empty(len(log_factorial))
     centred = np.empty(len(log_factorial))

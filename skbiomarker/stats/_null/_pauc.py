@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._jit import kernel
+from ..._typing import Floats
 from .._ranking import EXACT_UP_TO, Ties, group_by_key
 from ._hypergeometric import Table, log_choose, log_factorials, log_pmf
 from ._pauc_mixture import mixture_tails
 from ._pauc_walk import last_strip, walk_tails
-from ._saddlepoint import Vector
 
 # Limits on the steps of the two exact methods; the first admits 500 per group.
 _UNTIED_STEPS = 500**3
@@ -22,7 +22,7 @@ _LOG_BASE = _BITS * math.log(2)
 
 
 @kernel
-def controls_in_reach(max_fpr: float, n_controls: NDArray) -> Vector:
+def controls_in_reach(max_fpr: float, n_controls: NDArray) -> Floats:
     """Return max_fpr n0, as a whole number if only rounding keeps it from one."""
     reach = np.empty(len(n_controls))
     for j in range(len(reach)):
@@ -34,8 +34,8 @@ def controls_in_reach(max_fpr: float, n_controls: NDArray) -> Vector:
 
 @kernel
 def partial_areas(
-    ends: NDArray, n_blocks: NDArray, cases: NDArray, reach: Vector
-) -> Vector:
+    ends: NDArray, n_blocks: NDArray, cases: NDArray, reach: Floats
+) -> Floats:
     """Return the observed statistic of each feature."""
     observed = np.zeros(len(ends))
     for j in range(len(ends)):
@@ -52,7 +52,7 @@ def partial_areas(
     return observed
 
 
-def pauc_tails(ties: Ties, rows: NDArray, thresholds: Vector, max_fpr: float) -> Vector:
+def pauc_tails(ties: Ties, rows: NDArray, thresholds: Floats, max_fpr: float) -> Floats:
     """Use an exact method where it is affordable, and the mixture elsewhere."""
     reach = controls_in_reach(max_fpr, ties.n_controls)
     n1, n0, width = ties.n_cases[rows], ties.n_controls[rows], reach[rows]
@@ -85,10 +85,10 @@ def pauc_tails(ties: Ties, rows: NDArray, thresholds: Vector, max_fpr: float) ->
 def _untied_tails(
     n_cases: NDArray,
     n_controls: NDArray,
-    reach: Vector,
-    targets: Vector,
+    reach: Floats,
+    targets: Floats,
     log_factorial: Table,
-) -> Vector:
+) -> Floats:
     """Mix over the cases above the last control in reach, which all features share.
 
     Given `above` of them, the area of the whole strips is a Mann-Whitney statistic,
@@ -130,7 +130,7 @@ def _untied_tails(
 @kernel
 def _next_mann_whitney(
     ways: NDArray[np.int64], size: int, other: int, log_factorial: Table
-) -> tuple[NDArray[np.int64], Vector]:
+) -> tuple[NDArray[np.int64], Floats]:
     """Multiply by (1 - q^(size + other)) / (1 - q^size); also return P(U <= u).
 
     In floats the recurrence magnifies rounding errors 1e30 times by 500 per group. So

@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._jit import kernel
+from ..._typing import Floats
 from .._ranking import block_end
 from ._conditioning import sum_tail
 from ._hypergeometric import Table, log_pmf, pmf_step
 from ._pauc_walk import last_strip
 from ._saddlepoint import (
-    Vector,
     edgeworth_tail,
     is_nearly_normal,
     normal_tail,
@@ -30,10 +30,10 @@ def mixture_tails(
     n_cases: NDArray,
     n_controls: NDArray,
     rows: NDArray,
-    targets: Vector,
-    reach: Vector,
+    targets: Floats,
+    reach: Floats,
     log_factorial: Table,
-) -> Vector:
+) -> Floats:
     """Guess each tail, to know which terms matter; repeat if it is much smaller."""
     tails = np.ones(len(rows))
     score, size = np.empty((2, len(log_factorial)))
@@ -64,8 +64,8 @@ def _mixture(
     target: float,
     guess: float,
     log_factorial: Table,
-    score: Vector,
-    size: Vector,
+    score: Floats,
+    size: Floats,
 ) -> tuple[float, list[tuple[float, int, int, int, float]]]:
     """Sum the terms that a series gives well enough, and list the others.
 

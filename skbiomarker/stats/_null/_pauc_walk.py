@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._jit import kernel
+from ..._typing import Floats
 from .._ranking import EXACT_UP_TO, block_end
 from ._hypergeometric import Table, log_pmf, pmf_step
-from ._saddlepoint import Vector
 
 
 @kernel
@@ -24,10 +24,10 @@ def walk_tails(
     n_cases: NDArray,
     n_controls: NDArray,
     rows: NDArray,
-    targets: Vector,
-    reach: Vector,
+    targets: Floats,
+    reach: Floats,
     log_factorial: Table,
-) -> Vector:
+) -> Floats:
     """Follow the chance of each (controls passed, doubled area) that is undecided."""
     tails = np.ones(len(rows))
     most_strips = most_area = 1

@@ -8,11 +8,9 @@ the threshold, from which `lumpiness` judges whether it can be trusted.
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..._jit import kernel, summing_kernel
-
-Vector = NDArray[np.float64]
+from ..._typing import Floats
 
 
 @kernel
@@ -56,13 +54,13 @@ def edgeworth_tail(z: float, skewness: float, kurtosis: float) -> float:
 
 @kernel
 def saddlepoint_tail(
-    score: Vector,
-    size: Vector,
+    score: Floats,
+    size: Floats,
     n: float,
     k: int,
     total: float,
     span: float,
-    weight: Vector,
+    weight: Floats,
 ) -> tuple[float, float, float]:
     """Return the double saddlepoint tail (Skovgaard 1987), its tilt and its correction.
 
@@ -115,7 +113,7 @@ def saddlepoint_tail(
 
 
 @summing_kernel
-def _alignment(score: Vector, weight: Vector, frequency: float) -> float:
+def _alignment(score: Floats, weight: Floats, frequency: float) -> float:
     """Return |sum(weight * exp(2 pi i frequency score))|, to about 0.1%."""
     real = imaginary = 0.0
     for b in range(len(score)):
@@ -131,8 +129,8 @@ def _alignment(score: Vector, weight: Vector, frequency: float) -> float:
 
 @kernel
 def lumpiness(
-    score: Vector,
-    weight: Vector,
+    score: Floats,
+    weight: Floats,
     freedom: float,
     sd: float,
     hazard: float,

@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._jit import kernel
+from ..._typing import Floats
 from ._linear import _mean_score
-from ._saddlepoint import Vector, _alignment, normal_tail
+from ._saddlepoint import _alignment, normal_tail
 
 _LUMPS = 0.08  # the largest relative error accepted from clustered sums
 
@@ -30,7 +31,7 @@ class StratifiedScores:
         """Add a stratum to the features `rows`; see `_add` for what describes it."""
         _add(self._blocks, self._strata, self._n_strata, self._totals, rows, *stratum)
 
-    def tails(self, rows: NDArray[np.intp]) -> Vector:
+    def tails(self, rows: NDArray[np.intp]) -> Floats:
         """Return P(sum >= the observed one), or NaN if it cannot be trusted."""
         return _tails(self._blocks, self._strata, self._n_strata, self._totals, rows)
 
@@ -40,13 +41,13 @@ def _add(
     blocks: NDArray,
     strata: NDArray,
     n_strata: NDArray,
-    totals: Vector,
+    totals: Floats,
     rows: NDArray,
     ends: NDArray,
     n_blocks: NDArray,
     cases: NDArray,
-    factors: Vector,
-    cumulative: Vector,
+    factors: Floats,
+    cumulative: Floats,
     offsets: NDArray,
     lattice: float,
 ) -> None:
@@ -71,8 +72,8 @@ def _add(
 
 @kernel
 def _tails(
-    blocks: NDArray, strata: NDArray, n_strata: NDArray, totals: Vector, rows: NDArray
-) -> Vector:
+    blocks: NDArray, strata: NDArray, n_strata: NDArray, totals: Floats, rows: NDArray
+) -> Floats:
     tails, weight = np.empty(len(rows)), np.empty(blocks.shape[2])
     for i, j in enumerate(rows):
         own = strata[j, : n_strata[j] + 1]
@@ -82,7 +83,7 @@ def _tails(
 
 @kernel
 def _tail(
-    score: Vector, size: Vector, strata: NDArray, total: float, weight: Vector
+    score: Floats, size: Floats, strata: NDArray, total: float, weight: Floats
 ) -> float:
     """Find by Newton's method the log odds ``level[s] + tilt * score`` of a case."""
     count = len(strata) - 1
@@ -140,8 +141,8 @@ def _tail(
 
 @kernel
 def _lumps(
-    score: Vector,
-    weight: Vector,
+    score: Floats,
+    weight: Floats,
     strata: NDArray,
     freedom: float,
     sd: float,

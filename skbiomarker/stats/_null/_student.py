@@ -7,13 +7,13 @@ from numpy.typing import NDArray
 from scipy.special import stdtr
 
 from ..._jit import kernel
+from ..._typing import Floats
 
-Vector = NDArray[np.float64]
 # Taylor coefficients of (sinh(s / 2) / (s / 2)) ** -0.5, for s**2, s**4, ...
 _SERIES = (-1 / 48, 1 / 2560, -61 / 7741440, 1261 / 7431782400, -79 / 20761804800)
 
 
-def student_tail(t: Vector, df: NDArray) -> Vector:
+def student_tail(t: Floats, df: NDArray) -> Floats:
     """Return P(T >= t), to a relative error of about 1e-10."""
     tails = _series_tails(t, df.astype(np.float64))
     if (rest := np.flatnonzero(np.isnan(tails))).size:
@@ -22,7 +22,7 @@ def student_tail(t: Vector, df: NDArray) -> Vector:
 
 
 @kernel
-def _series_tails(t: Vector, df: Vector) -> Vector:
+def _series_tails(t: Floats, df: Floats) -> Floats:
     """Expand in incomplete gamma functions (DiDonato and Morris 1992), or give NaN."""
     tails = np.empty(len(t))
     for j in range(len(t)):
