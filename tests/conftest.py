@@ -5,9 +5,12 @@ from pathlib import Path
 import matplotlib
 import pandas as pd
 import pytest
+import scipy.linalg  # noqa: F401  (loads its BLAS, for the limit below)
 from hypothesis import settings
+from threadpoolctl import threadpool_limits
 
 matplotlib.use("Agg")
+threadpool_limits(1)  # the test processes already fill the cores
 settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, max_examples=50
 )
