@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from .._typing import Floats
 from ._moments import block_moments
 from ._rank_statistics import RankStatistic
-from ._ranking import EXACT_UP_TO, Ties
+from ._ranking import Ties
 from ._regression import fit_label
 from ._scores import Scores
 from ._sorting import SortedBlock
@@ -131,7 +131,7 @@ def _tied_tails(
     n, fewer = n1 + n0, np.minimum(n1, n0)
     is_own = (cost > 0.0015) | (fewer < 15) | (n < 50)
     tails = np.full(len(rows), np.nan)
-    light = is_own & (cost <= 0.005) & (fewer >= 5) & (n > EXACT_UP_TO)
+    light = is_own & (cost <= 0.005) & (fewer >= 5) & (n > statistic.exact_up_to)
     if light.any():
         tails[light] = untied_tails(statistic, n1[light], n0[light], raw[light])
         is_own &= ~(tails > 0.05)

@@ -41,6 +41,8 @@ class RankStatistic(ABC):
 
     #: The share of the controls after which the ranking no longer matters.
     top: float = 1.0
+    #: The number of samples up to which p-values are exact.
+    exact_up_to: int = EXACT_UP_TO
     #: Whether strata are combined by a plain sum, and not by a weighted mean.
     is_additive: ClassVar[bool] = False
 
@@ -188,6 +190,7 @@ class ScoreSum(RankStatistic):
 
     cumulative_scores: Callable[[int, int], Floats]
     lattice: float = 0.0
+    exact_up_to: int = EXACT_UP_TO
     is_additive = True
 
     def _tables(self, n1: Any, n0: Any) -> tuple[list[Floats], NDArray[np.intp]]:
@@ -206,7 +209,8 @@ class ScoreSum(RankStatistic):
         return score_sums(ties.ends, ties.n_blocks, ranking.cases, *self._scores(ties))
 
     def tails(self, ties: Ties, rows: NDArray[np.intp], thresholds: Floats) -> Floats:
-        return linear_tails(ties, rows, thresholds, *self._scores(ties))
+        scores = self._scores(ties)
+        return linear_tails(ties, rows, thresholds, *scores, self.exact_up_to)
 
     def cost_of_ties(self, ties: Ties, rows: NDArray[np.intp]) -> Floats:
         return _variance_lost(ties, rows, *self._scores(ties)[:2])
@@ -221,7 +225,9 @@ class ScoreSum(RankStatistic):
         return 1.0
 
     def grid_step(self, n1: Any, n0: Any) -> Any:
-        return np.where(n1 + n0 > EXACT_UP_TO, np.sqrt(n1 * n0 / (n1 + n0)) / 128, 0.0)
+        return np.where(
+            n1 + n0 > self.exact_up_to, np.sqrt(n1 * n0 / (n1 + n0)) / 128, 0.0
+        )
 
     def for_strata(self) -> Self:
         # On a lattice, the sums of a small stratum are few enough to list quickly.

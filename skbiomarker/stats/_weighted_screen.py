@@ -12,7 +12,7 @@ from ._profiles import Profiles, describe
 from ._rank_scores import TailScores, normal_scores
 from ._rank_screen import RankResults, finish_untied, rank_one_block
 from ._rank_statistics import ScoreSum, Sensitivity
-from ._ranking import Ties
+from ._ranking import EXACT_UP_TO, Ties
 from ._regression import residualize
 from ._study import Block, Study, dense_block
 from ._weights import FEWEST_FEATURES, Marker, learn_weights
@@ -75,7 +75,11 @@ def weighted_screen(
     study: Study, marker: Marker, rescale: Edit, adjust: Edit | None = None
 ) -> WeightedScreen:
     """Test every feature. `rescale` keeps the order of values; `adjust` need not."""
-    tests = [ScoreSum(normal_scores), ScoreSum(TailScores(*marker))]
+    # Enumeration at 30 samples would take seconds for each of the several passes.
+    exact = 18 if study.matrix.shape[1] >= FEWEST_FEATURES else EXACT_UP_TO
+    tests = [
+        ScoreSum(s, exact_up_to=exact) for s in (normal_scores, TailScores(*marker))
+    ]
     statistics = [*tests, _CasesAbove(_CUTOFF_FPR)]
 
     def prepare(block: Block) -> None:

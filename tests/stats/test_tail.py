@@ -70,18 +70,18 @@ def test_small_inputs_against_enumeration(cases, controls, marker):
 
 
 @pytest.mark.parametrize("shape", [*SHAPES, "one tie"])
-@pytest.mark.parametrize("n1", [7, 17, 25])
-def test_approximations_against_exact_counts(shape, n1):
+@pytest.mark.parametrize(("n", "n1"), [(34, 7), (34, 17), (34, 25), (20, 10), (24, 17)])
+def test_approximations_against_exact_counts(shape, n, n1):
     rng = np.random.default_rng(n1)
     if shape == "one tie":
-        column = np.append(np.arange(33.0), 20)
+        column = np.append(np.arange(n - 1.0), n // 2)
     else:
-        column = SHAPES[shape](34, rng)
-    X, y = tilted_relabellings(column, n1, 20, rng)
+        column = SHAPES[shape](n, rng)
+    X, y = tilted_relabellings(column, n1, 20 if n > 30 else 60, rng)
     result = adaptive_test(X, y)
     for scores, pvalue in [
-        (tail_scores(34, n1), result.pvalue_tail),
-        (shift_scores(34, n1), result.pvalue_shift),
+        (tail_scores(n, n1), result.pvalue_tail),
+        (shift_scores(n, n1), result.pvalue_shift),
     ]:
         observed = [scored(x, scores)[y].sum() for x in X.T]
         assert_accurate(pvalue, exact_tails(scored(column, scores), n1, observed))

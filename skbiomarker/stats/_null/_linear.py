@@ -121,10 +121,11 @@ def linear_tails(
     cumulative: Floats,
     offsets: NDArray,
     lattice: float,
+    exact_up_to: int = EXACT_UP_TO,
 ) -> Floats:
     """Enumerate small features, a tie pattern at a time; approximate the others."""
     sizes = ties.n_cases + ties.n_controls
-    is_small = sizes[rows] <= EXACT_UP_TO
+    is_small = sizes[rows] <= exact_up_to
     tails = np.empty(len(rows))
     if not is_small.all():
         large, table = ~is_small, log_factorials(sizes.max())
