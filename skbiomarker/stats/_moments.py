@@ -35,26 +35,18 @@ def block_moments(study: Study, block: Block, *, spread: bool = True) -> Moments
 
 
 @summing_kernel
-def _offsets(row: NDArray, start: int, stop: int, origin: float) -> tuple[int, float]:
-    count, total = 0, 0.0
+def _offsets(
+    row: NDArray, start: int, stop: int, origin: float, scale: float
+) -> tuple[int, float, float]:
+    """Return the count, sum and sum of squares of the scaled offsets from `origin`."""
+    count, total, squares = 0, 0.0, 0.0
     for i in range(start, stop):
         value = row[np.uint64(i)]
+        offset = (value - origin) * scale if value == value else 0.0
         count += value == value
-        total += value - origin if value == value else 0.0
-    return count, total
-
-
-@summing_kernel
-def _powers(
-    row: NDArray, start: int, stop: int, centre: float, scale: float
-) -> tuple[float, float]:
-    absolute = squares = 0.0
-    for i in range(start, stop):
-        value = row[np.uint64(i)]
-        deviation = abs(value - centre) * scale if value == value else 0.0
-        absolute += deviation
-        squares += deviation * deviation
-    return absolute, squares
+        total += offset
+        squares += offset * offset
+    return count, total, squares
 
 
 @kernel
@@ -79,7 +71,8 @@ def _moments(
             while first < stop - 1 and math.isnan(row[first]):
                 first += 1
             origin, zeros = row[first], extra_zeros[j, group]
-            count, total = _offsets(row, start, stop, origin)
+            scale = 1.0
+            count, total, squares = _offsets(row, start, stop, origin, scale)
             if count and not math.isfinite(total):
                 return j
             counts[group, j] = count = count + zeros
@@ -87,14 +80,13 @@ def _moments(
             between_origins += -origin if group else origin
             between_offsets += -offset if group else offset
             if spread and count:
-                mean, scale = origin + offset, 1.0
-                absolute, squares = _powers(row, start, stop, mean, scale)
-                absolute += zeros * abs(mean)
-                if absolute > 1e120 or 0 < absolute < 1e-120:  # squares out of range
-                    scale = 1 / max(absolute, 1e-300)
-                    _, squares = _powers(row, start, stop, mean, scale)
-                if zeros:
-                    squares += zeros * (mean * scale) ** 2
-                norms[group, j] = math.sqrt(squares) / scale
+                squares += zeros * origin**2 if zeros else 0.0
+                if not 1e-200 < squares < 1e200:  # constant, or out of range
+                    scale = 1e160 if squares < 1 else 1e-160
+                    squares = _offsets(row, start, stop, origin, scale)[2]
+                    squares += zeros * (origin * scale) ** 2 if zeros else 0.0
+                # The origin is one of the values, so at most log(count) digits cancel.
+                squares -= count * (offset * scale) ** 2
+                norms[group, j] = math.sqrt(max(squares, 0.0)) / scale
         effect[j] = between_origins + between_offsets
     return -1
