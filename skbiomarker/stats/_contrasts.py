@@ -1,5 +1,6 @@
 """The difference between cases and controls, with its standard errors."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -31,7 +32,9 @@ def pooled_contrast(study: Study) -> tuple[Contrast, Floats | int]:
     Also return the share of `df` that the test may claim; see `_noisy_strata`.
     """
     if not study.is_adjusted:
-        counts, effect, norms = study.map_blocks(lambda b: block_moments(study, b))
+        counts, effect, norms = study.map_blocks(
+            partial(block_moments, study), light=True
+        )
         df = np.maximum(counts - 1, 0).sum(axis=0)
         with np.errstate(divide="ignore", invalid="ignore"):
             sd = np.hypot(*norms) / np.sqrt(df)
@@ -82,7 +85,7 @@ def _noisy_strata(fit: LabelFit, strata: NDArray[np.int64]) -> tuple[Floats, Flo
 def welch_contrast(study: Study) -> Contrast:
     """Give each group its own error variance."""
     if not study.is_adjusted:
-        moments = Moments(*study.map_blocks(lambda b: block_moments(study, b)))
+        moments = Moments(*study.map_blocks(partial(block_moments, study), light=True))
         return _welch(moments, moments.effect)
 
     def work(block: Block) -> Contrast:

@@ -53,7 +53,15 @@ def stronger_side(value: Floats, pvalue: Floats) -> tuple[Floats, Floats]:
 def screen_ranks(study: Study, statistics: Sequence[RankStatistic]) -> RankResults:
     """Run several tests on one ranking."""
     work = partial(rank_one_block, study, statistics)
-    return finish_untied(statistics, RankResults(*study.map_blocks(work)))
+    light = _is_shallow(study, statistics) and not study.is_adjusted
+    return finish_untied(statistics, RankResults(*study.map_blocks(work, light=light)))
+
+
+def _is_shallow(study: Study, statistics: Sequence[RankStatistic]) -> bool:
+    """Tell whether sorting one end of each feature will mostly do, and save time."""
+    top, n = max(statistic.top for statistic in statistics), len(study.order)
+    is_suited = n >= 150 and len(study.signs) == 1 and not study.matrix.is_sparse
+    return is_suited and 2 * top + 6 / study.n_controls < 0.2
 
 
 def rank_one_block(
@@ -80,10 +88,8 @@ def rank_one_block(
 def _pooled_tests(
     study: Study, statistics: Sequence[RankStatistic], block: Block, counts: NDArray
 ) -> Floats:
-    top, n = max(statistic.top for statistic in statistics), len(study.order)
-    is_shallow = 2 * top * n + 6 * n / study.n_controls < 0.2 * n and n >= 150
-    is_shallow &= len(study.signs) == 1 and not study.matrix.is_sparse
-    if not (is_shallow and counts.sum() == block.values.size):
+    top = max(statistic.top for statistic in statistics)
+    if not (_is_shallow(study, statistics) and counts.sum() == block.values.size):
         return _test_sorted(statistics, SortedBlock(block, counts), study.signs, top)[0]
     highest = SortedBlock(block, counts, highest=study.signs[0])
     tests, n_blocks = _test_sorted(statistics, highest, (1,), top)

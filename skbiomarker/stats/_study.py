@@ -119,7 +119,11 @@ class Study:
         return max(_SPARSE_CELLS, math.prod(self.matrix.shape) // cuts)
 
     def map_blocks(
-        self, work: Callable[[Block], tuple[NDArray[Any], ...]], *, dense: bool = False
+        self,
+        work: Callable[[Block], tuple[NDArray[Any], ...]],
+        *,
+        dense: bool = False,
+        light: bool = False,
     ) -> list[NDArray[Any]]:
         """Apply `work` to every block and join its arrays along their last axis.
 
@@ -132,7 +136,11 @@ class Study:
             return list(map(work, self._blocks(start, stop, dense or self.is_adjusted)))
 
         ranges = map_column_ranges(
-            work_on_range, self.matrix.shape, n_jobs=self.n_jobs, cells=cells
+            work_on_range,
+            self.matrix.shape,
+            n_jobs=self.n_jobs,
+            cells=cells,
+            light=light,
         )
         results = [result for results in ranges for result in results]
         if len(results) == 1:
