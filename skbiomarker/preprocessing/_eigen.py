@@ -35,7 +35,7 @@ class EigenNormalizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     components_ : ndarray of shape (n_components, n_features)
         The removed directions, in standardised units.
     n_components_ : int
-    batch_r2_ : ndarray of shape (n_components_,) or None
+    batch_r2_ : ndarray of shape (n_components,) or None
         The share of each removed component's variance that lies between batches.
     mean_, scale_ : ndarray of shape (n_features,)
     n_features_in_ : int
