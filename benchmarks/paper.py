@@ -20,6 +20,8 @@ from skbiomarker.feature_selection import METHODS
 from skbiomarker.model_selection import power_curve, two_stage_power
 from skbiomarker.plot import PowerCurveDisplay, TwoStageCostDisplay
 
+from .tables import markdown
+
 TESTS = [
     "t",
     "welch",
@@ -176,9 +178,8 @@ def compare(row, paper):
 
 
 def print_table(header, rows):
-    for cells in (header, ["---"] * len(header), *rows):
-        print("|", " | ".join(map(str, cells)), "|")
-    print(flush=True)
+    table = pd.DataFrame(rows, columns=list(map(str, header)))
+    print(markdown(table), end="\n\n", flush=True)
 
 
 def print_comparison(one, two):

@@ -25,6 +25,15 @@ covariates : array-like of shape (n_samples,) or (n_samples, n_covariates), opti
     Numeric or categorical columns to adjust for, such as age and sex.
 strata : array-like of shape (n_samples,), optional
     Site, plate or matched pair. Cases are compared with their stratum's controls.""",
+    "marker": """\
+prevalence : float, default=0.2
+    The share of responders among the cases that the tail test is tuned to.
+shift : float, default=2.5
+    Their rise, in SDs. A wrong guess at these two costs power, never validity.""",
+    "n_factors": """\
+n_factors : int or "auto", default="auto"
+    Hidden factors to remove; 0 for none. ``"auto"`` counts those that stand above
+    noise, up to 10 and to one for every 15 samples.""",
     "rule": """\
 alpha : float, default=0.1
     Select the features whose q-value is at most this.

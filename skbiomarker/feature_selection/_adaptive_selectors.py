@@ -15,10 +15,7 @@ class TailSelector(RankSelector):
 
     Parameters
     ----------
-    prevalence : float, default=0.2
-        The share of responders among the cases that the tail test is tuned to.
-    shift : float, default=2.5
-        Their rise, in SDs. A wrong guess at these two costs power, never validity.
+    {marker}
     {rule}
     {options}
 
@@ -71,13 +68,8 @@ class AdaptiveSelector(RankSelector):
 
     Parameters
     ----------
-    prevalence : float, default=0.2
-        The share of responders among the cases that the tail test is tuned to.
-    shift : float, default=2.5
-        Their rise, in SDs. A wrong guess at these two costs power, never validity.
-    n_factors : int or "auto", default="auto"
-        Hidden factors to remove; 0 for none. ``"auto"`` counts those that stand above
-        noise, up to 10 and to one for every 15 samples.
+    {marker}
+    {n_factors}
     {rule}
     {options}
 

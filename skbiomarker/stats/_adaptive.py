@@ -12,7 +12,7 @@ from .._validation import check_count, check_number
 from ._factor_step import SUSPECT_Q, FactorStep
 from ._fdr import adjust_pvalues
 from ._rank_scores import TailScores
-from ._rank_screen import screen_ranks, stronger_side
+from ._rank_screen import rank_scores
 from ._rank_statistics import ScoreSum
 from ._rescaling import choose_rescaling
 from ._scores import Scores
@@ -81,10 +81,7 @@ def tail_test(
     Parameters
     ----------
     {data}
-    prevalence : float, default=0.2
-        The share of responders among the cases that the tail test is tuned to.
-    shift : float, default=2.5
-        Their rise, in SDs. A wrong guess at these two costs power, never validity.
+    {marker}
     {options}
     {confounders}
 
@@ -101,10 +98,7 @@ def tail_test(
     [0.011]
     """
     study = check_study(X, y, alternative, pos_label, covariates, strata, n_jobs)
-    statistic = ScoreSum(TailScores(*_check_marker(prevalence, shift)))
-    (n1, n0), effect, raw, pvalue = screen_ranks(study, [statistic])
-    value, pvalue = stronger_side(raw[0], pvalue[0])
-    return Scores(value, pvalue, effect=effect, n_cases=n1, n_controls=n0)
+    return rank_scores(study, ScoreSum(TailScores(*_check_marker(prevalence, shift))))
 
 
 @shared_docs
@@ -133,13 +127,8 @@ def adaptive_test(
     Parameters
     ----------
     {data}
-    prevalence : float, default=0.2
-        The share of responders among the cases that the tail test is tuned to.
-    shift : float, default=2.5
-        Their rise, in SDs. A wrong guess at these two costs power, never validity.
-    n_factors : int or "auto", default="auto"
-        Hidden factors to remove; 0 for none. ``"auto"`` counts those that stand above
-        noise, up to 10 and to one for every 15 samples.
+    {marker}
+    {n_factors}
     {options}
     {confounders}
 

@@ -85,7 +85,7 @@ class Study:
         whole = self.matrix
         if len(features) == whole.shape[1]:
             return self
-        span = max(16, self._cells_per_read(2**20) // whole.shape[0])
+        span = max(16, (self._cells_per_cut or 2**20) // whole.shape[0])
 
         def read(start: int, stop: int) -> Any:
             wanted = features[start:stop]
@@ -111,9 +111,10 @@ class Study:
 
         return np.ascontiguousarray(self.map_blocks(checked, dense=True)[0].T)
 
-    def _cells_per_read(self, dense: Any) -> Any:
+    @property
+    def _cells_per_cut(self) -> int | None:
         if not self.matrix.is_sparse:
-            return dense
+            return None
         # Cutting columns from a CSR matrix reads all of it, so make few, wide cuts.
         cuts = max(6, math.ceil(48 * self.matrix.stored_share))
         return max(_SPARSE_CELLS, math.prod(self.matrix.shape) // cuts)
@@ -130,7 +131,6 @@ class Study:
         `work` owns the block and may overwrite it. With `dense`, and in an adjusted
         study, every sample keeps its place even if the matrix is sparse.
         """
-        cells = self._cells_per_read(None)
 
         def work_on_range(start: int, stop: int) -> list[tuple[NDArray[Any], ...]]:
             return list(map(work, self._blocks(start, stop, dense or self.is_adjusted)))
@@ -139,7 +139,7 @@ class Study:
             work_on_range,
             self.matrix.shape,
             n_jobs=self.n_jobs,
-            cells=cells,
+            cells=self._cells_per_cut,
             light=light,
         )
         results = [result for results in ranges for result in results]

@@ -18,7 +18,6 @@ from ._study import Block, Study, dense_block
 from ._weights import FEWEST_FEATURES, Marker, learn_weights
 
 Edit = Callable[[Block], None]
-_CUTOFF_FPR = 0.15
 
 
 @dataclass(frozen=True)
@@ -27,6 +26,9 @@ class _CasesAbove(Sensitivity):
 
     def tails(self, ties: Ties, rows: NDArray[np.intp], thresholds: Floats) -> Floats:
         return np.ones(len(rows))
+
+
+_CASES_ABOVE = _CasesAbove(top=0.15)
 
 
 class WeightedScreen(NamedTuple):
@@ -80,7 +82,7 @@ def weighted_screen(
     tests = [
         ScoreSum(s, exact_up_to=exact) for s in (normal_scores, TailScores(*marker))
     ]
-    statistics = [*tests, _CasesAbove(_CUTOFF_FPR)]
+    statistics = [*tests, _CASES_ABOVE]
 
     def prepare(block: Block) -> None:
         rescale(block)
@@ -125,7 +127,7 @@ def weighted_screen(
             mean, sd = test.null_scale(n1[far], n0[far])
             z[which][:, far] = (raw[which][:, far] - mean) / sd
         z[~(pvalue < 1e-300)] = 0
-    by_chance = (np.floor(_CUTOFF_FPR * n0) + 1) / (n0 + 1)
+    by_chance, _ = _CASES_ABOVE.null_scale(1, n0)
     share = np.clip((raw[2] / n1 - by_chance) / (1 - by_chance), 0, 1)
     share[:, ~tested] = np.nan
     return WeightedScreen(
