@@ -16,12 +16,12 @@ def map_column_ranges(
     *,
     n_jobs: int | None = None,
     cells: int | None = None,
-    light: bool = False,
+    cell_bytes: int = 24,
 ) -> list[Result]:
     """Call ``work(start, stop)`` on column ranges of about `cells` values each.
 
-    By default a range is 1 to 2 MB: smaller ones spend their time in Python. It is
-    twice that for `light` work, which needs little memory beyond the range itself.
+    By default `work`, which needs `cell_bytes` for each value, gets 3 to 6 MB: smaller
+    ranges spend their time in Python, and larger ones leave the cache.
     The ranges do not depend on `n_jobs`, so neither does the result. `n_jobs` means
     what it does in joblib, but the pool is a plain one: joblib polls for results
     every 10 ms, which is longer than a whole fit.
@@ -29,8 +29,9 @@ def map_column_ranges(
     if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
         raise ValueError(f"n_jobs must be None or a non-zero integer; got {n_jobs!r}.")
     n_rows, n_columns = shape
-    cells = cells or min(2**18, max(2**17, n_rows * n_columns // 16)) * (1 + light)
-    width = max(16, cells // n_rows // 16 * 16)
+    memory = min(6 * 2**20, max(3 * 2**20, n_rows * n_columns * 3 // 2))
+    cells = cells or memory // cell_bytes
+    width = max(16, cells // n_rows // 32 * 32)
     starts = range(0, n_columns, width)
     stops = [min(start + width, n_columns) for start in starts]
     n_threads = 1 if n_jobs is None or len(starts) == 1 else effective_n_jobs(n_jobs)

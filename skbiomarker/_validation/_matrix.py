@@ -21,8 +21,8 @@ class Matrix:
 
     ``read(start, stop)`` returns those columns as a numeric array of any layout, or
     as a CSC array if the input is sparse. It may be a view: do not write to it.
-    Infinity is found by the code that reads the values, which calls
-    `reject_infinity`.
+    With `is_view` it always is one, of floats, and so costs nothing. Infinity is
+    found by the code that reads the values, which calls `reject_infinity`.
     """
 
     shape: tuple[int, int]
@@ -30,6 +30,7 @@ class Matrix:
     columns: Any = None
     is_sparse: bool = False
     stored_share: float = 1.0
+    is_view: bool = False
 
     def dense(self, start: int, stop: int) -> NDArray[np.float64]:
         """Return a finite-or-NaN, C-ordered float64 copy of some columns."""
@@ -114,7 +115,8 @@ def _from_array(X: Any, columns: Any = None) -> Matrix:
             block = _to_numbers(block, names)
         return block if mask is None else np.where(mask[:, start:stop], np.nan, block)
 
-    return Matrix(array.shape, read, columns)
+    is_view = mask is None and array.dtype in (np.float32, np.float64)
+    return Matrix(array.shape, read, columns, is_view=is_view)
 
 
 def _from_pandas(X: pd.DataFrame) -> Matrix:

@@ -1,7 +1,7 @@
 """Checks of scalar parameters and of plain vectors."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Hashable
 from numbers import Integral, Real
 from typing import Any, Literal, TypeVar
 
@@ -15,7 +15,7 @@ RandomState = int | np.random.Generator | np.random.RandomState | None
 
 def check_option(name: str, value: Option, options: Collection[object]) -> Option:
     """Return `value` if it is one of `options`."""
-    if not any(np.ndim(value) == 0 and value == option for option in options):  # type: ignore[arg-type]
+    if not (isinstance(value, Hashable) and value in tuple(options)):
         choices = ", ".join(map(repr, options))
         raise ValueError(f"{name} must be one of {choices}; got {value!r}.")
     return value

@@ -1,6 +1,8 @@
 """A selector is a score function of cases and controls, plus the selection rule."""
 
 from collections.abc import Callable
+from functools import cache
+from inspect import signature
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -22,6 +24,12 @@ from ..stats import Scores
 from ._base import BaseSelector
 
 _RULE = ("alpha", "correction", "min_features", "max_features")
+
+
+@cache
+def _option_names(init: Callable[..., None]) -> list[str]:
+    """Spare each fit ``get_params``, which takes a sixth of the time of a small one."""
+    return [name for name in signature(init).parameters if name not in ("self", *_RULE)]
 
 
 class CaseControlSelector(BaseSelector):
@@ -71,9 +79,7 @@ class CaseControlSelector(BaseSelector):
         matrix = check_matrix(X)
         pos_label = resolve_pos_label(y, self.pos_label)
         check_same_rows(X=X, y=y, covariates=covariates, strata=strata)
-        options = {
-            k: v for k, v in self.get_params(deep=False).items() if k not in _RULE
-        }
+        options = {k: getattr(self, k) for k in _option_names(type(self).__init__)}
         options |= {"pos_label": pos_label, "covariates": covariates, "strata": strata}
         scores = type(self)._test(matrix, y, **options)
         self.pos_label_ = pos_label

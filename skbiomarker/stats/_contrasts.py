@@ -1,15 +1,18 @@
 """The difference between cases and controls, with its standard errors."""
 
+import math
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .._jit import kernel
 from .._typing import Floats
-from ._moments import Moments, block_moments
+from ._block import Block, dense_block
+from ._moments import Moments, block_moments, hypot
 from ._regression import LabelFit, fit_label
-from ._study import Block, Study, dense_block
+from ._study import Study
 
 
 class Contrast(NamedTuple):
@@ -32,14 +35,8 @@ def pooled_contrast(study: Study) -> tuple[Contrast, Floats | int]:
     Also return the share of `df` that the test may claim; see `_noisy_strata`.
     """
     if not study.is_adjusted:
-        counts, effect, norms = study.map_blocks(
-            partial(block_moments, study), light=True
-        )
-        df = np.maximum(counts - 1, 0).sum(axis=0)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            sd = np.hypot(*norms) / np.sqrt(df)
-            factor = np.sqrt((1 / counts).sum(axis=0))
-        return Contrast(counts, effect, effect, sd, factor, df), 1
+        counts, effect, *rest = study.map_blocks(partial(_pooled, study), cell_bytes=2)
+        return Contrast(counts, effect, effect, *rest), 1
 
     def work(block: Block) -> tuple[NDArray, ...]:
         counts = block_moments(study, block, spread=False).counts
@@ -55,6 +52,23 @@ def pooled_contrast(study: Study) -> tuple[Contrast, Floats | int]:
 
     *fields, df_share = study.map_blocks(work)
     return Contrast(*fields), df_share
+
+
+def _pooled(study: Study, block: Block) -> tuple[NDArray, ...]:
+    counts, effect, norms = block_moments(study, block)
+    return counts, effect, *_pooled_errors(counts, norms)
+
+
+@kernel
+def _pooled_errors(counts: NDArray, norms: Floats) -> tuple[Floats, Floats, NDArray]:
+    """Return the last three fields of a `Contrast`."""
+    size = counts.shape[1]
+    sd, factor, df = np.empty(size), np.empty(size), np.empty(size, np.int64)
+    for j in range(size):
+        df[j] = max(counts[0, j] - 1, 0) + max(counts[1, j] - 1, 0)
+        sd[j] = hypot(norms[0, j], norms[1, j]) / math.sqrt(df[j])
+        factor[j] = math.sqrt(1 / counts[0, j] + 1 / counts[1, j])
+    return sd, factor, df
 
 
 def _noisy_strata(fit: LabelFit, strata: NDArray[np.int64]) -> tuple[Floats, Floats]:
@@ -84,33 +98,38 @@ def _noisy_strata(fit: LabelFit, strata: NDArray[np.int64]) -> tuple[Floats, Flo
 
 def welch_contrast(study: Study) -> Contrast:
     """Give each group its own error variance."""
-    if not study.is_adjusted:
-        moments = Moments(*study.map_blocks(partial(block_moments, study), light=True))
-        return _welch(moments, moments.effect)
 
     def work(block: Block) -> Contrast:
-        counts = block_moments(study, block, spread=False).counts
+        moments = block_moments(study, block, spread=not study.is_adjusted)
+        if not study.is_adjusted:
+            return _welch(moments, moments.effect)
         fit = fit_label(study, block.values)
         if study.is_stratified:
-            return _blocked_welch(fit, counts, study.n_cases)
+            return _blocked_welch(fit, moments.counts, study.n_cases)
         residuals = dense_block(fit.without_label.values, block.split)
         return _welch(block_moments(study, residuals), fit.effect)
 
-    return Contrast(*study.map_blocks(work))
+    return Contrast(*study.map_blocks(work, cell_bytes=24 if study.is_adjusted else 2))
 
 
-def _satterthwaite(errors: Floats, df: NDArray) -> tuple[Floats, Floats, Floats]:
+@kernel
+def _satterthwaite(errors: Floats, dfs: NDArray) -> tuple[Floats, Floats, Floats]:
     """Combine two standard errors into the last three fields of a `Contrast`."""
-    total = np.hypot(*errors)
-    return total, np.ones_like(total), 1 / ((errors / total) ** 4 / df).sum(axis=0)
+    size = errors.shape[1]
+    sd, df = np.empty(size), np.empty(size)
+    for j in range(size):
+        sd[j] = hypot(errors[0, j], errors[1, j])
+        first, second = (errors[0, j] / sd[j]) ** 2, (errors[1, j] / sd[j]) ** 2
+        df[j] = 1 / (first**2 / dfs[0, j] + second**2 / dfs[1, j])
+    return sd, np.ones(size), df
 
 
 def _welch(moments: Moments, effect: Floats) -> Contrast:
-    counts = moments.counts
+    counts, df = moments.counts, moments.counts - 1.0
     with np.errstate(divide="ignore", invalid="ignore"):
-        errors = moments.norms / np.sqrt(counts * (counts - 1))
-        estimate = np.where(np.isnan(effect), np.nan, moments.effect)
-        return Contrast(counts, effect, estimate, *_satterthwaite(errors, counts - 1.0))
+        errors = moments.norms / np.sqrt(counts * df)
+    estimate = np.where(np.isnan(effect), np.nan, moments.effect)
+    return Contrast(counts, effect, estimate, *_satterthwaite(errors, df))
 
 
 def _blocked_welch(fit: LabelFit, counts: NDArray[np.int64], split: int) -> Contrast:

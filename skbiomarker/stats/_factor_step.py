@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 
 from .._typing import Floats
 from .._validation import check_matrix
+from ._block import dense_block
 from ._factors import count_above_noise, leading_components, remove_factors, standardize
 from ._fdr import adjust_pvalues
-from ._study import Study, dense_block
+from ._study import Study
 from ._weighted_screen import (
     Edit,
     WeightedScreen,

@@ -7,8 +7,9 @@ from numpy.typing import ArrayLike
 
 from .._docstrings import shared_docs
 from .._typing import Floats
+from ._block import Block
 from ._moments import block_moments
-from ._study import Block, check_study
+from ._study import check_study
 
 _MAD_TO_SD = 1.4826
 

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._typing import Floats
+from ._block import Block, dense_block
 from ._moments import block_moments
 from ._rank_statistics import RankStatistic
 from ._ranking import Ties
@@ -15,7 +16,7 @@ from ._regression import fit_label
 from ._scores import Scores
 from ._sorting import SortedBlock
 from ._stratified import stratified_tests
-from ._study import Block, Study, dense_block
+from ._study import Study
 from ._subclasses import comparisons
 from ._untied import untied_tails
 
@@ -53,15 +54,8 @@ def stronger_side(value: Floats, pvalue: Floats) -> tuple[Floats, Floats]:
 def screen_ranks(study: Study, statistics: Sequence[RankStatistic]) -> RankResults:
     """Run several tests on one ranking."""
     work = partial(rank_one_block, study, statistics)
-    light = _is_shallow(study, statistics) and not study.is_adjusted
-    return finish_untied(statistics, RankResults(*study.map_blocks(work, light=light)))
-
-
-def _is_shallow(study: Study, statistics: Sequence[RankStatistic]) -> bool:
-    """Tell whether sorting one end of each feature will mostly do, and save time."""
-    top, n = max(statistic.top for statistic in statistics), len(study.order)
-    is_suited = n >= 150 and len(study.signs) == 1 and not study.matrix.is_sparse
-    return is_suited and 2 * top + 6 / study.n_controls < 0.2
+    fields = study.map_blocks(work, cell_bytes=24 if study.is_adjusted else 12)
+    return finish_untied(statistics, RankResults(*fields))
 
 
 def rank_one_block(
@@ -89,37 +83,17 @@ def _pooled_tests(
     study: Study, statistics: Sequence[RankStatistic], block: Block, counts: NDArray
 ) -> Floats:
     top = max(statistic.top for statistic in statistics)
-    if not (_is_shallow(study, statistics) and counts.sum() == block.values.size):
-        return _test_sorted(statistics, SortedBlock(block, counts), study.signs, top)[0]
-    highest = SortedBlock(block, counts, highest=study.signs[0])
-    tests, n_blocks = _test_sorted(statistics, highest, (1,), top)
-    if (short := np.flatnonzero(n_blocks == 0)).size:
-        rest = dense_block(block.values[short], block.split)
-        whole = SortedBlock(rest, counts.take(short, axis=1))
-        tests[..., short] = _test_sorted(statistics, whole, study.signs, top)[0]
-    return tests
-
-
-def _test_sorted(
-    statistics: Sequence[RankStatistic],
-    block: SortedBlock,
-    signs: tuple[int, ...],
-    top: float,
-) -> tuple[Floats, NDArray[np.int64]]:
-    """Return raw values and p-values, and the blocks of ties that each row took."""
-    rankings = [block.rank(sign, top) for sign in signs]
-    n_blocks = rankings[0].ties.n_blocks
-    raw, pvalue = tests = np.full(
-        (2, len(statistics), len(signs), len(n_blocks)), np.nan
-    )
-    for side, ranking in enumerate(rankings):
+    signs, ordered = study.signs, SortedBlock(block, counts)
+    raw, pvalue = tests = np.full((2, len(statistics), len(signs), block.size), np.nan)
+    for side, sign in enumerate(signs):
+        ranking = ordered.rank(sign, top)
         (tied,) = ranking.is_tied.nonzero()
         for which, statistic in enumerate(statistics):
             raw[which, side] = observed = statistic.observe(ranking)
             if tied.size:
                 tails = _tied_tails(statistic, ranking.ties, tied, observed[tied])
                 pvalue[which, side, tied] = tails
-    return tests, n_blocks
+    return tests
 
 
 def _tied_tails(
@@ -150,18 +124,16 @@ def finish_untied(
     statistics: Sequence[RankStatistic], results: RankResults
 ) -> RankResults:
     """Fill in the p-values that depend only on the group sizes."""
-    if not results.counts.all():
-        results.raw[..., ~results.counts.all(axis=0)] = np.nan
-    for statistic, raw, pvalue in zip(
-        statistics, results.raw, results.pvalue, strict=True
-    ):
-        open_sides, open_features = np.nonzero(np.isnan(pvalue) & ~np.isnan(raw))
-        for at in range(0, len(open_sides), _QUERIES_AT_ONCE):
-            part = np.s_[at : at + _QUERIES_AT_ONCE]
-            sides, features = open_sides[part], open_features[part]
-            n1, n0 = results.counts.take(features, axis=1)
-            pvalue[sides, features] = untied_tails(
-                statistic, n1, n0, raw[sides, features]
-            )
-    np.minimum(results.pvalue, 1, out=results.pvalue)
+    counts, _, raw, pvalue = results
+    if not counts.all():
+        raw[..., ~counts.all(axis=0)] = np.nan
+    is_open = np.isnan(pvalue) > np.isnan(raw)
+    for which, side in np.ndindex(pvalue.shape[:2]):
+        (features,) = is_open[which, side].nonzero()
+        for at in range(0, len(features), _QUERIES_AT_ONCE):
+            part = features[at : at + _QUERIES_AT_ONCE]
+            n1, n0 = counts.take(part, axis=1)
+            tails = untied_tails(statistics[which], n1, n0, raw[which, side][part])
+            pvalue[which, side][part] = tails
+    np.minimum(pvalue, 1, out=pvalue)
     return results

@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from ._block import Block, dense_block
 from ._profiles import describe
-from ._study import Block, Study, dense_block
+from ._study import Study
 from ._weighted_screen import Edit, example_features, unchanged
 from ._weights import FEWEST_FEATURES
 

@@ -45,5 +45,5 @@ class Scores(tuple):
 
     def _details(self) -> dict[str, NDArray[Any]]:
         """Return the per-feature arrays other than the statistic and the p-value."""
-        extras = {f.name: getattr(self, f.name) for f in fields(self)[2:]}
-        return {name: value for name, value in extras.items() if np.ndim(value) == 1}
+        extras = ((f.name, getattr(self, f.name)) for f in fields(self)[2:])
+        return {name: value for name, value in extras if isinstance(value, np.ndarray)}

@@ -11,13 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._typing import Floats
+from ._block import dense_block
 from ._null._hypergeometric import log_factorials
 from ._null._stratified_saddlepoint import StratifiedScores
 from ._rank_statistics import AUC, RankStatistic, ScoreSum
 from ._ranking import Ranking
 from ._sorting import SortedBlock
 from ._stratum_sums import Term, enumerated_tails, gridded_tails, stratum_weights
-from ._study import Study, dense_block
+from ._study import Study
 
 _MOST_RELABELLINGS = 100_000
 _COARSE, _FINE = 7.9, 31.9  # points per SD; not whole, so that no value is on a border

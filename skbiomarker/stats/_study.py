@@ -3,13 +3,12 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from .._jit import kernel
 from .._parallel import map_column_ranges
 from .._validation import (
     Matrix,
@@ -20,32 +19,10 @@ from .._validation import (
     check_same_rows,
     check_strata,
 )
+from ._block import Block, sparse_block
 
 _SIGNS = {"greater": (1,), "less": (-1,), "two-sided": (1, -1)}
 _SPARSE_CELLS = 2**19
-
-
-class Block(NamedTuple):
-    """Some features as rows: cases in ``values[:, :split]``, then the controls.
-
-    A sparse feature holds at most one zero per group and is padded with NaN;
-    ``extra_zeros[feature, group]`` counts the zeros that it leaves out.
-    """
-
-    values: NDArray[np.float64]
-    split: int
-    extra_zeros: NDArray[np.int64]
-    start: int
-
-    @property
-    def features(self) -> slice:
-        """The block's place among all features."""
-        return slice(self.start, self.start + len(self.values))
-
-
-def dense_block(values: NDArray[np.float64], split: int, start: int = 0) -> Block:
-    """Wrap values that leave out no zeros."""
-    return Block(values, split, np.zeros((len(values), 2), dtype=np.int64), start)
 
 
 @dataclass(frozen=True)
@@ -96,9 +73,8 @@ class Study:
         columns = range(whole.shape[1]) if whole.columns is None else whole.columns
         names = np.array(columns, dtype=object)[features]
         shape = whole.shape[0], len(features)
-        return replace(
-            self, matrix=replace(whole, shape=shape, read=read, columns=names)
-        )
+        matrix = replace(whole, shape=shape, read=read, columns=names, is_view=False)
+        return replace(self, matrix=matrix)
 
     def values(self) -> NDArray[np.float64]:
         """Return every feature as a row. This copies the matrix: use it on a subset."""
@@ -124,12 +100,13 @@ class Study:
         work: Callable[[Block], tuple[NDArray[Any], ...]],
         *,
         dense: bool = False,
-        light: bool = False,
+        cell_bytes: int = 24,
     ) -> list[NDArray[Any]]:
         """Apply `work` to every block and join its arrays along their last axis.
 
         `work` owns the block and may overwrite it. With `dense`, and in an adjusted
-        study, every sample keeps its place even if the matrix is sparse.
+        study, every sample keeps its place even if the matrix is sparse. `cell_bytes`
+        is the memory that `work` needs for each value.
         """
 
         def work_on_range(start: int, stop: int) -> list[tuple[NDArray[Any], ...]]:
@@ -140,7 +117,7 @@ class Study:
             self.matrix.shape,
             n_jobs=self.n_jobs,
             cells=self._cells_per_cut,
-            light=light,
+            cell_bytes=cell_bytes + (0 if self.matrix.is_view else 8),
         )
         results = [result for results in ranges for result in results]
         if len(results) == 1:
@@ -153,34 +130,16 @@ class Study:
     def _blocks(self, start: int, stop: int, dense: bool) -> Iterator[Block]:
         columns = self.matrix.read(start, stop)
         if not self.matrix.is_sparse:
-            yield self._from_dense(columns, start)
+            yield Block(columns, self.order, self.n_cases, start)
             return
         is_control = np.argsort(self.order) >= self.n_cases
         width = max(8, _SPARSE_CELLS // (4 if dense else 1) // len(self.order))
         for first in range(0, stop - start, width):
+            part, at = slice(first, first + width), start + first
             if dense:
-                part = columns[:, first : first + width].toarray()
-                yield self._from_dense(part, start + first)
-                continue
-            bounds = columns.indptr[first : first + width + 1].astype(np.int64)
-            stored = slice(bounds[0], bounds[-1])
-            packed = _pack_sparse(
-                columns.data[stored].astype(np.float64),
-                is_control[columns.indices[stored]],
-                bounds - bounds[0],
-                self.n_cases,
-                self.n_controls,
-            )
-            yield Block(*packed, start + first)
-
-    def _from_dense(self, columns: NDArray[Any], start: int) -> Block:
-        if columns.dtype != np.float32:
-            columns = columns.astype(np.float64, copy=False)
-        columns = columns.view()
-        columns.flags.writeable = False  # one compilation for both kinds
-        values = np.empty(columns.shape[::-1])
-        _gather(columns, self.order, values)
-        return dense_block(values, self.n_cases, start)
+                yield Block(columns[:, part].toarray(), self.order, self.n_cases, at)
+            else:
+                yield sparse_block(columns, part, is_control, at)
 
 
 def check_study(
@@ -203,59 +162,3 @@ def check_study(
     n_cases = int(np.count_nonzero(is_case))
     design = design.take(order, axis=1)
     return Study(matrix, order, n_cases, signs, design, codes[order], n_jobs)
-
-
-@kernel
-def _gather(columns: NDArray[Any], order: NDArray[np.intp], out: NDArray[Any]) -> None:
-    """Write ``columns[order].T``, reading along whichever axis is contiguous."""
-    n_features, n_samples = out.shape
-    done = 0
-    if abs(columns.strides[1]) < abs(columns.strides[0]):
-        done = n_samples - n_samples % 4
-        for i in range(0, done, 4):
-            a, b = columns[order[i]], columns[order[i + 1]]
-            c, d = columns[order[i + 2]], columns[order[i + 3]]
-            at = np.uint64(i)
-            for j in range(n_features):
-                out[j, at] = a[j]
-                out[j, at + np.uint64(1)] = b[j]
-                out[j, at + np.uint64(2)] = c[j]
-                out[j, at + np.uint64(3)] = d[j]
-    for j in range(n_features):
-        for i in range(done, n_samples):
-            out[j, np.uint64(i)] = columns[np.uint64(order[np.uint64(i)]), j]
-
-
-@kernel
-def _pack_sparse(
-    data: NDArray[np.float64],
-    is_control: NDArray[np.bool_],
-    bounds: NDArray[np.int64],
-    n_cases: int,
-    n_controls: int,
-) -> tuple[NDArray[np.float64], int, NDArray[np.int64]]:
-    """Lay out the stored values of CSC columns as the first fields of a `Block`."""
-    n_features = len(bounds) - 1
-    case_width = control_width = 1
-    for j in range(n_features):
-        stored_controls = 0
-        for i in range(bounds[j], bounds[j + 1]):
-            stored_controls += is_control[i]
-        case_width = max(case_width, bounds[j + 1] - bounds[j] - stored_controls + 1)
-        control_width = max(control_width, stored_controls + 1)
-    values = np.full((n_features, case_width + control_width), np.nan)
-    extra_zeros = np.zeros((n_features, 2), dtype=np.int64)
-    for j in range(n_features):
-        cases = controls = 0
-        for i in range(bounds[j], bounds[j + 1]):
-            if data[i] != 0:
-                values[j, case_width + controls if is_control[i] else cases] = data[i]
-                controls += is_control[i]
-                cases += 1 - is_control[i]
-        if cases < n_cases:
-            values[j, cases] = 0
-            extra_zeros[j, 0] = n_cases - cases - 1
-        if controls < n_controls:
-            values[j, case_width + controls] = 0
-            extra_zeros[j, 1] = n_controls - controls - 1
-    return values, case_width, extra_zeros

@@ -8,10 +8,11 @@ from scipy.special import comb
 from .._docstrings import shared_docs
 from .._validation import warn
 from ..exceptions import DataWarning
+from ._block import Block
 from ._contrasts import Contrast, pooled_contrast, welch_contrast
 from ._null._student import student_tail
 from ._scores import Scores
-from ._study import Block, Study, check_study
+from ._study import Study, check_study
 from ._variance_prior import fit_variance_prior
 
 

@@ -8,13 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._typing import Floats
+from ._block import Block, dense_block
 from ._profiles import Profiles, describe
 from ._rank_scores import TailScores, normal_scores
 from ._rank_screen import RankResults, finish_untied, rank_one_block
 from ._rank_statistics import ScoreSum, Sensitivity
 from ._ranking import EXACT_UP_TO, Ties
 from ._regression import residualize
-from ._study import Block, Study, dense_block
+from ._study import Study
 from ._weights import FEWEST_FEATURES, Marker, learn_weights
 
 Edit = Callable[[Block], None]

@@ -90,10 +90,10 @@ def _absorbed(
         cases_left, controls_left = n1 - low + 1.0, float(n - n1 - passed + low)
         source, target = np.uint64(now + low - 1), np.uint64(after + low)
         for k in range((high - low + 8) & -8):  # whole vectors; the excess is not read
-            at = np.uint64(k)
+            at, step = np.uint64(k), np.float64(np.int32(k))
             paths[target + at] = per_sample * (
-                paths[source + at] * (cases_left - k)
-                + paths[source + at + np.uint64(1)] * (controls_left + k)
+                paths[source + at] * (cases_left - step)
+                + paths[source + at + np.uint64(1)] * (controls_left + step)
             )
         now, after = after, now
         if is_end[passed + 1]:

@@ -22,18 +22,32 @@ def student_tail(t: Floats, df: NDArray) -> Floats:
 
 
 @kernel
+def _log1p(x: float) -> float:
+    """Return ln(1 + x) for x from 0 to 1, as twice an inverse hyperbolic tangent."""
+    ratio, total = x / (2 + x), 0.0
+    for k in range(15, -1, -1):
+        total = total * (ratio * ratio) + 2 / (2 * k + 1)
+    return total * ratio
+
+
+@kernel
 def _series_tails(t: Floats, df: Floats) -> Floats:
     """Expand in incomplete gamma functions (DiDonato and Morris 1992), or give NaN."""
-    tails = np.empty(len(t))
-    for j in range(len(t)):
-        if not (df[j] >= 16 and t[j] * t[j] <= df[j]):
-            tails[j] = np.nan
-            continue
-        rate, start = df[j] / 2 - 0.25, math.log1p(t[j] * t[j] / df[j])
-        root, per_rate = math.sqrt(rate * start), 1 / rate
-        upper = total = math.erfc(root)
+    size = len(t)
+    starts, roots, tails = np.empty(size), np.empty(size), np.empty(size)
+    # Loops with no call to the maths library vectorise, so the calls stand apart.
+    for j in range(size):
+        is_suited = (df[j] >= 16) & (t[j] * t[j] <= df[j])
+        starts[j] = _log1p(t[j] * t[j] / df[j]) if is_suited else np.nan
+        roots[j] = math.sqrt((df[j] / 2 - 0.25) * starts[j])
+    densities = np.empty(size)
+    for j in range(size):
+        tails[j], densities[j] = math.erfc(roots[j]), math.exp(-(roots[j] ** 2))
+    for j in range(size):
+        start, per_rate = starts[j], 1 / (df[j] / 2 - 0.25)
+        upper = total = tails[j]
         whole = norm = 1.0
-        edge = root * math.exp(-root * root) * per_rate / math.sqrt(math.pi)
+        edge = roots[j] * densities[j] * per_rate * (1 / math.sqrt(math.pi))
         for k in range(len(_SERIES)):
             first, second = (2 * k + 0.5) * per_rate, (2 * k + 1.5) * per_rate
             upper = first * second * upper + edge * (second + start)
