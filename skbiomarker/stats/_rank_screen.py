@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from .._typing import Floats
 from ._block import Block, dense_block
 from ._moments import block_moments
-from ._rank_statistics import RankStatistic
+from ._rank_statistics import HEAVY, SLIGHT, RankStatistic
 from ._ranking import Ties
 from ._regression import fit_label
 from ._scores import Scores
@@ -99,24 +99,21 @@ def _pooled_tests(
 def _tied_tails(
     statistic: RankStatistic, ties: Ties, rows: NDArray[np.intp], raw: Floats
 ) -> Floats:
-    """Return NaN, for `finish_untied`, where ties are too light to matter.
-
-    Ties that take 0.15% of the variance move a tail of 1e-8 by about 2%, unless such a
-    tail holds only a few relabellings. Above 0.05 more of them can be ignored.
-    """
-    cost = statistic.cost_of_ties(ties, rows)
-    if cost.min() > 0.005:
+    """Return NaN, for `finish_untied`, where ties are too light to matter."""
+    weight = statistic.weigh_ties(ties, rows)
+    if weight.min() == HEAVY:
         return statistic.tails(ties, rows, raw)
     n1, n0 = ties.n_cases[rows], ties.n_controls[rows]
     n, fewer = n1 + n0, np.minimum(n1, n0)
-    is_own = (cost > 0.0015) | (fewer < 15) | (n < 50)
+    # In small groups a far tail holds only a few relabellings, so any tie can move it.
+    is_own = (weight > SLIGHT) | (fewer < 15) | (n < 50)
     tails = np.full(len(rows), np.nan)
-    light = is_own & (cost <= 0.005) & (fewer >= 5) & (n > statistic.exact_up_to)
-    if light.any():
+    is_light = is_own & (weight < HEAVY) & (fewer >= 5) & (n > statistic.exact_up_to)
+    if (light := is_light.nonzero()[0]).size:
         tails[light] = untied_tails(statistic, n1[light], n0[light], raw[light])
         is_own &= ~(tails > 0.05)
-    if is_own.any():
-        tails[is_own] = statistic.tails(ties, rows[is_own], raw[is_own])
+    if (own := is_own.nonzero()[0]).size:
+        tails[own] = statistic.tails(ties, rows[own], raw[own])
     return tails
 
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from .._typing import Floats
 from ._null._hypergeometric import log_factorials
-from ._null._ks import ks_tails, largest_lead
+from ._null._ks import hidden_lead, ks_tails, largest_lead
 from ._null._linear import (
     linear_tails,
     outranked_pairs,
@@ -22,6 +22,9 @@ from ._null._pauc import controls_in_reach, partial_areas, pauc_tails
 from ._null._sensitivity import cases_above_cutoff, sensitivity_tails
 from ._rank_scores import wilcoxon_scores
 from ._ranking import EXACT_UP_TO, Ranking, Ties
+
+# The untied null distribution serves at any p-value, only above 0.05, or not at all.
+SLIGHT, LIGHT, HEAVY = range(3)
 
 
 def distinct_designs(n1: NDArray, n0: NDArray) -> tuple[NDArray, NDArray, NDArray]:
@@ -58,9 +61,9 @@ class RankStatistic(ABC):
     def null_scale(self, n1: Any, n0: Any) -> tuple[Any, Any]:
         """Return roughly the mean and SD of the raw value under the null."""
 
-    def cost_of_ties(self, ties: Ties, rows: NDArray[np.intp]) -> Floats:
-        """Return the share of the null variance that ties take, or 1 if unknown."""
-        return np.ones(len(rows))
+    def weigh_ties(self, ties: Ties, rows: NDArray[np.intp]) -> NDArray[np.intp]:
+        """Tell whether each feature's ties are `SLIGHT`, `LIGHT` or `HEAVY`."""
+        return np.full(len(rows), HEAVY)
 
     def as_untied(self, raw: Floats) -> Floats:
         """Round raw values down to ones that can occur without ties."""
@@ -79,9 +82,11 @@ class RankStatistic(ABC):
         return self
 
 
-def _variance_lost(ties: Ties, rows: NDArray, *scores: NDArray) -> Floats:
+def _weigh_by_variance(ties: Ties, rows: NDArray, *scores: NDArray) -> NDArray[np.intp]:
+    """Ties that take 0.15% of the variance move a tail of 1e-8 by about 2%."""
     sizes = ties.n_cases + ties.n_controls
-    return variance_lost_to_ties(ties.ends, ties.n_blocks, sizes, rows, *scores)
+    lost = variance_lost_to_ties(ties.ends, ties.n_blocks, sizes, rows, *scores)
+    return np.searchsorted((0.0015, 0.005), lost)
 
 
 def _count_above(fpr: float, n1: Any, n0: Any) -> tuple[Any, Any]:
@@ -140,6 +145,10 @@ class KolmogorovSmirnov(RankStatistic):
     def tails(self, ties: Ties, rows: NDArray[np.intp], thresholds: Floats) -> Floats:
         return ks_tails(*ties, rows, thresholds)
 
+    def weigh_ties(self, ties: Ties, rows: NDArray[np.intp]) -> NDArray[np.intp]:
+        # Ties only hide leads, so the untied tail is never too small.
+        return LIGHT + (hidden_lead(ties.ends, ties.n_blocks, rows) > 0.02)
+
     def null_scale(self, n1: Any, n0: Any) -> tuple[Any, Any]:
         scale = np.sqrt(n1 * n0 * (n1 + n0 + 0.0))
         return 0.55 * scale, 0.33 * scale
@@ -167,8 +176,8 @@ class AUC(RankStatistic):
         sums = thresholds - n1 * (n0 + (n1 + 1) / 2)
         return linear_tails(ties, rows, sums, *self._scores(ties))
 
-    def cost_of_ties(self, ties: Ties, rows: NDArray[np.intp]) -> Floats:
-        return _variance_lost(ties, rows, *self._scores(ties)[:2])
+    def weigh_ties(self, ties: Ties, rows: NDArray[np.intp]) -> NDArray[np.intp]:
+        return _weigh_by_variance(ties, rows, *self._scores(ties)[:2])
 
     def as_untied(self, raw: Floats) -> Floats:
         return np.floor(raw)
@@ -212,8 +221,8 @@ class ScoreSum(RankStatistic):
         scores = self._scores(ties)
         return linear_tails(ties, rows, thresholds, *scores, self.exact_up_to)
 
-    def cost_of_ties(self, ties: Ties, rows: NDArray[np.intp]) -> Floats:
-        return _variance_lost(ties, rows, *self._scores(ties)[:2])
+    def weigh_ties(self, ties: Ties, rows: NDArray[np.intp]) -> NDArray[np.intp]:
+        return _weigh_by_variance(ties, rows, *self._scores(ties)[:2])
 
     def null_scale(self, n1: Any, n0: Any) -> tuple[Any, Any]:
         tables, which = self._tables(n1, n0)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._jit import kernel
+from ..._jit import kernel, summing_kernel
 from .._ranking import EXACT_UP_TO, block_end
 
 
@@ -27,6 +27,25 @@ def largest_lead(
     return observed
 
 
+@summing_kernel
+def hidden_lead(ends: NDArray, n_blocks: NDArray, rows: NDArray) -> NDArray[np.float64]:
+    """Estimate how much of the largest lead lies within ties, in SDs of the walk.
+
+    A walk that is seen every m steps falls short of its maximum by a multiple of the
+    root of m (Siegmund 1979). A tail of 0.05 shrinks by about 3 times the result.
+    """
+    hidden = np.empty(len(rows))
+    for i, j in enumerate(rows):
+        total, row, n = 0.0, ends[j], float(ends[j, n_blocks[j]])
+        for b in range(n_blocks[j]):
+            start, stop = float(row[b]), float(row[b + 1])
+            # A large lead is likeliest halfway.
+            weight = max(1.0, 2.5 - 3 * abs((start + stop) / n - 1))
+            total += weight * (stop - start) * (math.sqrt(stop - start) - 1)
+        hidden[i] = total / (n * math.sqrt(n))
+    return hidden
+
+
 @kernel
 def ks_tails(
     ends: NDArray,
@@ -43,6 +62,7 @@ def ks_tails(
         longest = max(longest, n_cases[j] + n_controls[j])
     is_end = np.empty(longest + 1, np.bool_)
     paths = np.zeros(2 * (longest + 20))
+    ramp = np.arange(longest + 20.0)
     for i, j in enumerate(rows):
         n, lead = n_cases[j] + n_controls[j], math.ceil(thresholds[i] - 1e-7)
         last = n_blocks[j] + n - ends[j, n_blocks[j]]
@@ -61,14 +81,14 @@ def ks_tails(
         # A rare path that lags behind carries a still smaller share of the tail.
         negligible = 1e-5 if EXACT_UP_TO < n > last else 1e-10
         tails[i] = (
-            _absorbed(is_end, steps, n1, n, lead, negligible, paths)
+            _absorbed(is_end, steps, n1, n, lead, negligible, paths, ramp)
             if lead > 0
             else 1.0
         )
     return tails
 
 
-@kernel
+@summing_kernel
 def _absorbed(
     is_end: NDArray,
     steps: int,
@@ -77,6 +97,7 @@ def _absorbed(
     lead: int,
     negligible: float,
     paths: NDArray,
+    ramp: NDArray,
 ) -> float:
     # paths[now + a] is the chance of a cases so far, for a from low to high.
     now, after = 1, len(paths) // 2 + 1
@@ -84,21 +105,22 @@ def _absorbed(
     low = high = 0
     absorbed = 0.0
     for passed in range(steps):
-        paths[now + low - 1] = paths[now + high + 1] = 0.0
+        source, target = np.uint64(now + low - 1), np.uint64(after + low)
+        paths[source] = paths[np.uint64(now + high + 1)] = 0.0
         high = min(high + 1, n1)
         per_sample = 1 / (n - passed)
-        cases_left, controls_left = n1 - low + 1.0, float(n - n1 - passed + low)
-        source, target = np.uint64(now + low - 1), np.uint64(after + low)
-        for k in range((high - low + 8) & -8):  # whole vectors; the excess is not read
-            at, step = np.uint64(k), np.float64(np.int32(k))
-            paths[target + at] = per_sample * (
-                paths[source + at] * (cases_left - step)
-                + paths[source + at + np.uint64(1)] * (controls_left + step)
-            )
+        of_case = (n1 - low + 1) * per_sample
+        of_control = (n - n1 - passed + low) * per_sample
+        for k in range((high - low + 4) & -4):  # whole vectors; the excess is not read
+            at = np.uint64(k)
+            change = ramp[at] * per_sample
+            paths[target + at] = paths[source + at] * (of_case - change) + paths[
+                source + at + np.uint64(1)
+            ] * (of_control + change)
         now, after = after, now
         if is_end[passed + 1]:
             while high >= low and high * n - (passed + 1) * n1 >= lead:
-                absorbed += paths[now + high]
+                absorbed += paths[np.uint64(now + high)]
                 high -= 1
         if passed & 7 and low <= high:  # trimming the band costs more than a step
             continue
