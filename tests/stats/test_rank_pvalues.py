@@ -97,6 +97,15 @@ def test_ks_and_sensitivity(shape, n1, n0):
     assert_accurate(sensitivity_test(X, y, specificity=0.9).pvalue, exact, rtol)
 
 
+@pytest.mark.parametrize("width", [2, 3, 5])
+def test_ks_with_one_short_tie_halfway(width):
+    column = np.arange(64.0)
+    column[30 : 30 + width] = 30
+    X, y = tilted_relabellings(column, 32, 12, np.random.default_rng(0), strongest=1)
+    ratio = ks_test(X, y).pvalue / [reference.exact_ks(x[y], x[~y]) for x in X.T]
+    assert 0.999 < ratio.min() <= ratio.max() < 1.25
+
+
 @pytest.mark.parametrize(("n1", "n0"), [(500, 500), (499, 120)])
 def test_ks_and_sensitivity_are_exact_at_500_per_group(n1, n0):
     X, y = relabelled("untied", n1, n0, 12)

@@ -101,3 +101,18 @@ def test_light_ties_may_borrow_the_untied_distribution(n1, n0):
 def test_a_parameter_out_of_range_is_named(option):
     with pytest.raises(ValueError, match=next(iter(option))):
         tail_test(np.eye(4), [0, 0, 1, 1], **option)
+
+
+@pytest.mark.parametrize(
+    ("n", "n1", "marker"),
+    [(117, 76, (0.05, 6)), (300, 150, (0.1, 6)), (140, 70, (0.2, 2.5))],
+)
+def test_large_pvalues_hold_when_the_scores_form_two_clusters(n, n1, marker):
+    rng, count = np.random.default_rng(0), 4000
+    X = rng.permuted(np.tile(np.arange(n, dtype=float), (count, 1)), axis=1).T
+    _, pvalue = tail_test(X, np.arange(n) < n1, prevalence=marker[0], shift=marker[1])
+    claimed = np.linspace(0.1, 0.8, 50)
+    share = (pvalue <= claimed[:, None]).mean(axis=1)
+    margin = 3.5 * np.sqrt(claimed * (1 - claimed) / count)
+    assert (share <= claimed / 0.9 + margin).all()
+    assert (share >= claimed / 1.4 - margin).all()

@@ -59,7 +59,7 @@ def at_least(hits: int, drawn: int, marked: int, n: int, log_factorial: Table) -
     if complement:
         hits, marked = drawn - hits + 1, n - marked
     total, term = 0.0, math.exp(log_pmf(hits, drawn, marked, n, log_factorial))
-    while term > 1e-14 * total:
+    while term > 1e-12 * total:
         total += term
         term *= pmf_step(hits, drawn, marked, n)
         hits += 1

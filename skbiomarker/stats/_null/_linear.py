@@ -13,7 +13,7 @@ from .._ranking import EXACT_UP_TO, Ties, block_end, group_by_key, pattern_keys
 from ._conditioning import power_sums, sum_tail
 from ._enumeration import enumerated_tails
 from ._hypergeometric import Table, log_factorials
-from ._saddlepoint import edgeworth_tail, is_nearly_normal, standard_moments
+from ._saddlepoint import edgeworth_tail, is_nearly_normal, lumpiness, standard_moments
 
 _ROUNDING = 1e-12
 
@@ -163,23 +163,19 @@ def _approximate_tails(
 ) -> Floats:
     tails = np.empty(len(rows))
     score, size = np.empty(len(log_factorial)), np.empty(len(log_factorial))
-    centred = np.empty(len(log_factorial))
-    count, prepared, is_smooth = 0, -1, False
-    mean = sd = skewness = kurtosis = 0.0
+    count, prepared = 0, -1
+    body = mean = sd = skewness = kurtosis = 0.0
     for i, j in enumerate(rows):
         n = n_cases[j] + n_controls[j]
         if j != prepared:
             own, prepared = cumulative[offsets[j] :], j
             count = _distinct_scores(ends[j], n_blocks[j], n, own, lattice, score, size)
-            is_smooth = n_blocks[j] == lattice == 0 and 5 <= n_cases[j] <= n - 5
-            if is_smooth:
-                sums = power_sums(score[:count], size[:count], centred[:count])
-                mean = n_cases[j] * sums[1]
-                moments = standard_moments(n, n_cases[j], sums[2], sums[3], sums[4])
-                sd, skewness, kurtosis = moments
-                is_smooth = is_nearly_normal(skewness, kurtosis)
+            body = -np.inf
+            if n_blocks[j] == lattice == 0:
+                series = _series(score[:count], size[:count], n_cases[j])
+                body, mean, sd, skewness, kurtosis = series
         z = (thresholds[i] - mean) / sd
-        if is_smooth and z < 1.5:  # nine features in ten, at a tenth of the cost
+        if z < body:  # nine features in ten, at a tenth of the cost
             tails[i] = max(0.0, edgeworth_tail(z, skewness, kurtosis))
             continue
         rounding = _ROUNDING * (1 + n * max(score[0], -score[count - 1]))
@@ -192,3 +188,23 @@ def _approximate_tails(
             log_factorial,
         )
     return tails
+
+
+@kernel
+def _series(
+    score: Floats, size: Floats, k: int
+) -> tuple[float, float, float, float, float]:
+    """Return the z up to which `edgeworth_tail` serves untied ranks; and moments."""
+    n, mean, squares, cubes, fourths = power_sums(score, size)
+    sd, skewness, kurtosis = standard_moments(n, k, squares, cubes, fourths)
+    body, fewer, share = -np.inf, min(k, n - k), k * (n - k) / n**2
+    if fewer >= 5 and is_nearly_normal(skewness, kurtosis):
+        body = 1.5
+    elif fewer >= 15 and is_nearly_normal(skewness / 2, kurtosis / 2):
+        body = 1.0
+    weight = np.empty(len(size))
+    for b in range(len(size)):
+        weight[b] = share * size[b]
+    if body > 0 and lumpiness(score, weight, share * n, sd, 2 / sd, 0.0, 0.05) >= 0.05:
+        body = -np.inf
+    return body, k * mean, sd, skewness, kurtosis

@@ -12,6 +12,8 @@ import numpy as np
 from ..._jit import kernel, summing_kernel
 from ..._typing import Floats
 
+_TAYLOR = tuple(1 / math.factorial(power) for power in range(10, -1, -1))
+
 
 @kernel
 def normal_tail(z: float) -> float:
@@ -53,6 +55,57 @@ def edgeworth_tail(z: float, skewness: float, kurtosis: float) -> float:
 
 
 @kernel
+def _exp(x: float) -> float:
+    """Return exp(x) for x >= 0, to 1e-14 up to 10; unlike `math.exp` it vectorises."""
+    small, total = min(x, 1000.0) / 64, 0.0
+    for term in _TAYLOR:
+        total = total * small + term
+    for _ in range(6):
+        total *= total
+    return total
+
+
+@summing_kernel
+def _tilted(
+    score: Floats,
+    size: Floats,
+    centre: float,
+    level: float,
+    tilt: float,
+    weight: Floats,
+) -> tuple[float, float, float, float, float, float]:
+    """Draw each sample with log odds ``level + tilt * (score - centre)``.
+
+    Fill `weight`; return the cumulant function, and its first and second derivatives.
+    """
+    cumulant = count = moment = w0 = w1 = w2 = 0.0
+    for start in range(0, len(score), 512):
+        stop, product, n_tied = min(start + 512, len(score)), 1.0, 0
+        for at in range(start, stop):
+            b = np.uint64(at)
+            own = score[b] - centre
+            odds = level + tilt * own
+            small = 1 / _exp(abs(odds))
+            large = 1 / (1 + small)
+            drawn = size[b] * (large if odds > 0 else small * large)
+            cumulant += size[b] * max(odds, 0.0)
+            product *= 1 + small  # one logarithm serves the first sample of each block
+            n_tied += size[b] > 1
+            weight[b] = variance = size[b] * small * large * large
+            count += drawn
+            moment += drawn * own
+            w0 += variance
+            w1 += variance * own
+            w2 += variance * own * own
+        cumulant += math.log(product)
+        for at in range(start, stop if n_tied else start):
+            if size[at] > 1:
+                small = math.exp(-abs(level + tilt * (score[at] - centre)))
+                cumulant += (size[at] - 1) * math.log(1 + small)
+    return cumulant, count, moment, w0, w1, w2
+
+
+@kernel
 def saddlepoint_tail(
     score: Floats,
     size: Floats,
@@ -68,40 +121,29 @@ def saddlepoint_tail(
     method finds the log odds ``level + tilt * score`` of being drawn under which k
     draws and this total are expected.
     """
-    level, tilt = math.log(k / (n - k)), 0.0
+    level, tilt, centre = math.log(k / (n - k)), 0.0, 0.0
     null_gain = k * level + n * math.log1p(-k / n)
     best, level_step, tilt_step, information = -np.inf, 0.0, 0.0, 0.0
     for _ in range(200):
-        gain = k * level + total * tilt - null_gain
-        count = moment = w0 = w1 = w2 = 0.0
-        product = 1.0  # of the untied blocks' terms, to save their logarithms
-        for b in range(len(score)):
-            odds = level + tilt * score[b]
-            small = math.exp(-abs(odds))
-            large = 1 / (1 + small)
-            drawn = size[b] * (large if odds > 0 else small * large)
-            gain -= size[b] * max(odds, 0.0)
-            if size[b] == 1 and product < 1e300:
-                product *= 1 + small
-            else:
-                gain -= size[b] * math.log1p(small)
-            weight[b] = size[b] * small * large * large
-            count += drawn
-            moment += drawn * score[b]
-            w0 += weight[b]
-            w1 += weight[b] * score[b]
-            w2 += weight[b] * score[b] * score[b]
-        gain -= math.log(product)
+        sums = _tilted(score, size, centre, level, tilt, weight)
+        cumulant, count, moment, w0, w1, w2 = sums
+        wanted = total - k * centre
+        gain = k * level + wanted * tilt - null_gain - cumulant
         determinant = w0 * w2 - w1 * w1
-        if not (gain >= best - 1e-9 * n and determinant > 0):  # overshot
+        if not (
+            gain >= best - 1e-9 * n - 1e-14 * cumulant and determinant > 0
+        ):  # overshot
             level_step, tilt_step = level_step / 2, tilt_step / 2
             level, tilt = level - level_step, tilt - tilt_step
             continue
         best, information = gain, determinant
-        level_step = (w2 * (k - count) - w1 * (total - moment)) / determinant
-        tilt_step = (w0 * (total - moment) - w1 * (k - count)) / determinant
-        decrement = level_step * (k - count) + tilt_step * (total - moment)
-        level, tilt = level + level_step, tilt + tilt_step
+        # Measured from the scores still in play, a steep tilt loses no digits.
+        shift, level_step = w1 / w0, (k - count) / w0
+        shortfall = wanted - moment - shift * (k - count)
+        tilt_step = shortfall * w0 / determinant
+        decrement = level_step * (k - count) + tilt_step * shortfall
+        centre, level = centre + shift, level + tilt * shift + level_step
+        tilt += tilt_step
         if decrement < 1e-6 * min(gain, 1.0) ** 2:
             best += decrement / 2
             break
@@ -147,14 +189,38 @@ def lumpiness(
     if span:  # the lattice itself is corrected for
         highest = min(highest, 0.5 / span)
     unit = 1 / (2 * math.pi * sd)
+    heaviest, runner_up, centre = 0, 0.0, 0.0
+    for b in range(1, len(weight)):
+        runner_up = max(runner_up, min(weight[heaviest], weight[b]))
+        heaviest = b if weight[b] > weight[heaviest] else heaviest
+    rest = freedom - weight[heaviest]
+    if rest < weight[heaviest]:  # look first where the count of one block would show
+        for b in range(len(weight)):
+            centre += weight[b] * (score[b] - score[heaviest])
+        frequency = rest / abs(centre)
+        amplitude = (_alignment(score, weight, frequency) / freedom) ** freedom
+        if 4 * unit < frequency < min(highest, amplitude * hazard / (2 * tolerance)):
+            return tolerance
+    # Off a lattice, many small blocks line up early or never. One large block beside
+    # them only adds the spacing of its own count.
+    early = np.inf
+    if not span and weight[heaviest] < 0.1 * freedom:
+        early = 20 * (1 + math.sqrt(weight[heaviest])) * unit
+    elif not span and runner_up < 0.1 * rest:
+        early = (20 * (1 + math.sqrt(runner_up)) + 7 * math.sqrt(rest)) * unit
     frequency, lowest, error = 1.5 * unit, 1.0, 0.0
-    while frequency < highest and error < tolerance:
-        alignment = min(1.0, _alignment(score, weight, frequency) / freedom)
-        amplitude = alignment**freedom
+    harmless = update = 0.0
+    while frequency < (highest if error > 0.1 * tolerance else min(highest, early)):
+        # This distance from full alignment changes by at most 1 per unit.
+        lost = max(0.0, freedom - _alignment(score, weight, frequency))
+        distance = math.sqrt(2 * lost)
+        if frequency > update:  # it only shrinks, so an old value is safe
+            share = min(1.0, tolerance * frequency / hazard) ** (1 / freedom)
+            harmless, update = math.sqrt(2 * freedom * (1 - share)), 1.5 * frequency
+        amplitude = (1 - lost / freedom) ** freedom if distance < harmless + 1 else 0.0
         lowest = min(lowest, amplitude)
         error = max(error, (amplitude - lowest) * hazard / (2 * frequency))
-        # This distance from full alignment changes by at most 1 per unit.
-        harmless = min(1.0, tolerance * frequency / hazard) ** (1 / freedom)
-        room = math.sqrt(1 - alignment) - math.sqrt(1 - harmless)
-        frequency += unit * max(0.7, math.sqrt(2 * freedom) * room)
+        if error >= tolerance:
+            break
+        frequency += unit * max(0.7, distance - harmless)
     return error
