@@ -86,7 +86,8 @@ def adaptive_signature_test(
     """Test for benefit in everyone and in a subgroup (Freidlin and Simon 2005).
 
     The tests are one-sided: log-rank, pooled two-proportion z or Student's t. The
-    chance of any false claim is at most ``alpha_overall + alpha_subgroup``.
+    chance of any false claim is at most ``alpha_overall + alpha_subgroup``. To keep it
+    so in small groups, the log-rank test has the variance of `risk_group_test`.
 
     Parameters
     ----------

@@ -62,12 +62,12 @@ def compare_benefit(
 def compare_groups(y: Floats, first: Mask, outcome: str) -> tuple[float, float]:
     """Return z and one-sided p for a better outcome in `first` than in the others.
 
-    The test is the log-rank test, the pooled two-proportion z or Student's t.
+    The test is the small-sample `logrank`, the pooled two-proportion z or Student's t.
     """
     if first.all() or not first.any():
         return _NO_EVIDENCE
     if outcome == "survival":
-        z = logrank(y, first)
+        z = logrank(y, first, small_sample=True)
     else:
         y = unit_range(y)
         a, b = y[first], y[~first]

@@ -1,3 +1,5 @@
+from itertools import combinations
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -19,6 +21,15 @@ def conclusions(outcome, n_runs, **design):
 
 def test_error_rate():
     assert np.mean(conclusions("continuous", 2000) != "none") <= 0.065
+
+
+def test_survival_error_rate_over_all_allocations_of_a_small_trial():
+    y, everyone = np.column_stack([np.arange(1, 13), np.ones(12)]), np.ones(12, bool)
+    arms = (np.isin(range(12), rows) for rows in combinations(range(12), 9))
+    results = [
+        adaptive_signature_test(None, None, y, t, subgroup=everyone) for t in arms
+    ]
+    assert 0 < np.mean([r.conclusion != "none" for r in results]) <= 0.05
 
 
 @pytest.mark.parametrize("outcome", ["survival", "binary", "continuous"])

@@ -30,7 +30,7 @@ def test_interactions_agree_with_statsmodels(outcome):
 
 def test_group_comparisons_agree_with_references():
     # survdiff(Surv(time, event) ~ x > median(x))
-    z, _ = compare_groups(Y, X[:, 0] <= np.median(X), "survival")
+    z = logrank(Y, X[:, 0] <= np.median(X))
     assert_allclose(z, np.sqrt(6.17051), atol=1e-5)
     _, y, t = trial(np.random.default_rng(1), "continuous", 31, effect=1)
     expected = ttest_ind(y[t == 1], y[t == 0], alternative="greater")
