@@ -87,8 +87,9 @@ class Study:
             self._check_raw(values, scale)
             scale = "linear"
         if normalize:
-            normalizer = MedianNormalizer(scale=scale).fit(values)
-            values, scale = np.asarray(normalizer.transform(values)), normalizer.scale_
+            normalizer = MedianNormalizer(scale=scale)
+            values = np.asarray(normalizer.fit_transform(values))
+            scale = normalizer.scale_
             verb = "Shifted" if scale == "log" else "Scaled"
             notes.append(f"{verb} the samples to one median (`scale` {scale}).")
         if self.below_detection.any():

@@ -1,5 +1,6 @@
 """Removing differences in the amount of each sample that was measured."""
 
+from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
@@ -9,14 +10,36 @@ from .._validation import check_option
 from ._cellwise import CellwiseTransformer
 
 _LARGEST_LOG = 64  # 2**64 is beyond any instrument
+_LONG_LINE = 2_000  # from here a loop of partitions is quicker than one sort
 
 
 def nan_median(values: NDArray[Any], axis: int = 0) -> NDArray[Any]:
-    """Ignore NaN, with one sort. NumPy loops in Python, and warns about empty rows."""
-    ordered = np.sort(values, axis=axis)
-    n = np.count_nonzero(~np.isnan(values), axis=axis, keepdims=True)
-    low, high = (np.take_along_axis(ordered, i, axis) for i in ((n - 1) // 2, n // 2))
-    return np.squeeze(low / 2 + high / 2, axis)
+    """Ignore NaN. NumPy's is several times slower, and warns about empty rows."""
+    lines = np.moveaxis(values, axis, -1)
+    n = lines.shape[-1] - np.isnan(lines).sum(axis=-1, keepdims=True)
+    ordered = np.fmin(lines, np.inf, order="C")  # NaN would slow the sort
+    if ordered.shape[-1] < _LONG_LINE:
+        ordered.sort()
+    else:
+        for line, middle in zip(np.atleast_2d(ordered), n.ravel() // 2, strict=True):
+            line.partition(middle)
+            if middle:
+                line[middle - 1] = line[:middle].max()
+    low, high = (np.take_along_axis(ordered, i, -1) for i in ((n - 1) // 2, n // 2))
+    return np.where(n > 0, low / 2 + high / 2, np.nan)[..., 0]
+
+
+def _by_blocks(
+    work: Callable[[NDArray[Any]], NDArray[Any]], lines: NDArray[Any]
+) -> NDArray[Any]:
+    """Return a number for each row, from a few at a time, which stay in the cache."""
+    n_blocks = min(len(lines), lines.size // 2**16 + 1)
+    return np.concatenate([work(block) for block in np.array_split(lines, n_blocks)])
+
+
+def _offsets(lines: NDArray[Any], usual: Any = 0) -> NDArray[Any]:
+    """Return each row's median distance from `usual`."""
+    return _by_blocks(lambda block: nan_median(block - usual, axis=1), lines)
 
 
 class MedianNormalizer(CellwiseTransformer):
@@ -68,18 +91,23 @@ class MedianNormalizer(CellwiseTransformer):
         -------
         self
         """
-        check_option("scale", self.scale, ("log", "linear", None))
-        values = self._read(X, reset=True)
-        self.scale_ = self.scale or (
-            "linear" if (values > _LARGEST_LOG).any() else "log"
-        )
-        logs = self._logs(values)
-        # One sweep of median polish, so that a feature seen only in the strong
-        # samples does not get their level.
-        amounts = nan_median(logs - nan_median(logs), axis=1)
-        self.levels_ = nan_median(logs - amounts[:, None])
-        self.median_ = float(nan_median(self._medians(logs)))
+        self._fit(self._read(X, reset=True))
         return self
+
+    def fit_transform(self, X: ArrayLike, y: object = None) -> Any:
+        """Fit, and normalise the same samples without finding their medians again.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+        y : ignored
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_features)
+        """
+        values = self._read(X, reset=True)
+        return self._move(values, self._fit(values))
 
     def transform(self, X: ArrayLike) -> Any:
         """Normalise each sample, whatever the others are.
@@ -93,17 +121,37 @@ class MedianNormalizer(CellwiseTransformer):
         ndarray of shape (n_samples, n_features)
         """
         values = self._read(X, reset=False)
-        shift = np.nan_to_num(self.median_ - self._medians(self._logs(values)))
-        shift = shift.astype(values.dtype)[:, None]
+        return self._move(values, _by_blocks(self._medians, self._logs(values)))
+
+    def _fit(self, values: NDArray[Any]) -> NDArray[Any]:
+        """Fit, and return the samples' medians."""
+        check_option("scale", self.scale, ("log", "linear", None))
+        self.scale_ = self.scale or (
+            "linear" if (values > _LARGEST_LOG).any() else "log"
+        )
+        logs = self._logs(values)
+        # One sweep of median polish, so that a feature seen only in the strong
+        # samples does not get their level.
+        amounts = _offsets(logs, _offsets(logs.T))
+        self.levels_ = _offsets(logs.T, amounts)
+        medians = _by_blocks(self._medians, logs)
+        self.median_ = float(nan_median(medians))
+        return medians
+
+    def _move(self, values: NDArray[Any], medians: NDArray[Any]) -> NDArray[Any]:
+        shift = np.nan_to_num(self.median_ - medians).astype(values.dtype)[:, None]
         return values + shift if self.scale_ == "log" else values * np.exp2(shift)
 
     def _logs(self, values: NDArray[Any]) -> NDArray[Any]:
         if self.scale_ == "log":
             return values
-        return np.log2(np.where(values > 0, values, np.nan))
+        with np.errstate(divide="ignore", invalid="ignore"):
+            logs = np.log2(values)
+        logs[values == 0] = np.nan
+        return logs
 
     def _medians(self, logs: NDArray[Any]) -> NDArray[Any]:
         if (missing := np.isnan(logs)).any():
             expected = self.levels_ + nan_median(logs - self.levels_, axis=1)[:, None]
             logs = np.where(missing, expected, logs)
-        return nan_median(np.where(np.isnan(self.levels_), np.nan, logs), axis=1)
+        return nan_median(logs + 0 * self.levels_, axis=1)  # without unseen features

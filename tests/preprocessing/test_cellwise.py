@@ -10,6 +10,7 @@ from skbiomarker.preprocessing import (
     LogTransformer,
     MedianNormalizer,
 )
+from skbiomarker.preprocessing._median import nan_median
 
 nan = np.nan
 
@@ -120,3 +121,14 @@ def test_below_detection_ranks_lowest_and_missing_stays_missing(limit, column, f
 def test_a_new_value_never_ranks_under_an_undetected_one():
     imputer = BelowDetectionImputer().fit([[4.0, 0], [400, 0]])
     assert_array_equal(imputer.transform([[0, 0], [0.5, 9]]), [[2, 2], [2, 9]])
+
+
+@pytest.mark.parametrize("width", [1, 4, 2001, 2002])
+def test_medians_of_short_and_long_rows_are_numpys(width):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(40, width)).round(1)
+    X[:, 1:][rng.random((40, width - 1)) < np.linspace(0, 1, 40)[:, None]] = np.nan
+    np.testing.assert_allclose(nan_median(X, axis=1), np.nanmedian(X, axis=1))
+    assert np.isnan(nan_median(np.full(width, np.nan)))
+    at_once = MedianNormalizer().fit_transform(X)
+    np.testing.assert_array_equal(at_once, MedianNormalizer().fit(X).transform(X))
