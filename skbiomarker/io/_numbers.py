@@ -1,5 +1,7 @@
 """Numbers as they are written in different countries, and the words among them."""
 
+import csv
+import io
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -11,11 +13,24 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ._rows import SEPARATOR
-from ._table import Table, load_columns
+from ._table import Table
 
 EMPTY = frozenset({"", "na", "n/a", "nan", "null", "#n/a", "<na>"})
 _CHUNK_CELLS = 200_000
 _SAMPLE_CELLS = 5_000
+_ONE_COLUMN: dict[str, Any] = {
+    "sep": "\r",
+    "lineterminator": SEPARATOR,
+    "header": None,
+    "dtype": np.float64,
+    "quoting": csv.QUOTE_NONE,
+    "skip_blank_lines": False,
+    "keep_default_na": False,
+    "na_values": ["", "NA", "NaN", "nan"],
+    "low_memory": False,
+}
+if np.lib.NumpyVersion(pd.__version__) < "3.1.0":  # which could be off in the last bit
+    _ONE_COLUMN["float_precision"] = "round_trip"
 _AMBIGUOUS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -126,7 +141,7 @@ def read_cells(table: Table, columns: Sequence[int], decimal: str | None) -> Cel
     step = _CHUNK_CELLS // len(table.header) + 1
     for start in range(0, shape[0], step):
         rows, plain = slice(start, start + step), np.flatnonzero(is_plain)
-        block = _parse_bulk(table.lines[rows], wanted[plain].tolist(), decimal)
+        block = _parse_bulk(table.lines[rows], wanted[plain], decimal)
         if block is None:
             parse_each(rows, np.arange(shape[1]))
             is_plain &= ~codes[rows].any(axis=0)
@@ -137,27 +152,35 @@ def read_cells(table: Table, columns: Sequence[int], decimal: str | None) -> Cel
 
 
 def _parse_bulk(
-    lines: list[str], columns: list[int], decimal: str | None
+    lines: list[str], columns: NDArray[np.intp], decimal: str | None
 ) -> NDArray[np.float64] | None:
-    """Parse columns of plain numbers, blanks and NA; None if they hold more."""
-    if not columns:
+    """Parse columns of plain numbers, blanks and NA; None if they hold more.
+
+    pandas is slow on a wide table, so it gets the cells as one long column.
+    """
+    if not len(columns):
         return None
+    distinct, places = np.unique(columns, return_inverse=True)
+    text = _cells_in(lines, distinct)
     if decimal == ",":
-        lines = [line.replace(".", "?").replace(",", ".") for line in lines]
+        text = text.translate(bytes.maketrans(b".,", b"?."))
     try:
-        block = load_columns(lines, columns, float)
+        # The last number keeps pandas from reading a column of True and False.
+        parsed = pd.read_csv(io.BytesIO(text + b"0"), **_ONE_COLUMN).to_numpy()
     except ValueError:
-        try:
-            block = load_columns(list(map(_spell_nan, lines)), columns, float)
-        except ValueError:
-            return None
+        return None
+    block = parsed[:-1].reshape(len(lines), -1)[:, places]
     return None if np.isinf(block).any() else block
 
 
-def _spell_nan(line: str) -> str:
-    blank, nan = 2 * SEPARATOR, f"{SEPARATOR}nan{SEPARATOR}"
-    line = f"{SEPARATOR}{line}{SEPARATOR}".replace(f"NA{SEPARATOR}", f"nan{SEPARATOR}")
-    return line.replace(blank, nan).replace(blank, nan)[1:-1]
+def _cells_in(lines: list[str], columns: NDArray[np.intp]) -> bytes:
+    """Return the cells of the sorted `columns`, row by row, each with a separator."""
+    text = np.frombuffer(SEPARATOR.join([*lines, ""]).encode(), np.uint8)
+    ends = np.flatnonzero(text == ord(SEPARATOR))
+    row_starts = np.cumsum([0, *(len(line.encode()) + 1 for line in lines[:-1])])
+    is_wanted = np.zeros(len(ends), bool)
+    is_wanted[ends.searchsorted(row_starts)[:, None] + columns] = True
+    return text[is_wanted.repeat(np.diff(ends, prepend=-1))].tobytes()
 
 
 def _parse_text(
@@ -165,11 +188,13 @@ def _parse_text(
 ) -> tuple[NDArray[np.float64], NDArray[np.int32]]:
     """Parse each distinct cell once, adding those that are words to `words`."""
     index, distinct = pd.factorize(text.ravel())
-    values = np.array([to_number(cell, decimal) for cell in distinct], dtype=float)
-    codes = np.zeros(len(distinct), np.int32)
-    for k in np.flatnonzero(~np.isfinite(values)):
-        word = distinct[k].strip()
-        values[k] = np.nan
-        if word.lower() not in EMPTY:
-            codes[k] = words.setdefault(word, len(words))
+    values = np.array(
+        [np.nan if c[:1].isalpha() else to_number(c, decimal) for c in distinct]
+    )
+    is_word = ~np.isfinite(values)
+    values[is_word], codes = np.nan, np.zeros(len(distinct), np.int32)
+    codes[is_word] = [
+        0 if word.lower() in EMPTY else words.setdefault(word, len(words))
+        for word in map(str.strip, distinct[is_word])
+    ]
     return values[index].reshape(text.shape), codes[index].reshape(text.shape)

@@ -153,10 +153,11 @@ def _read_draft(
     if isinstance(samples, pd.DataFrame):
         sheet = frame_as_sheet(samples, options)
     elif samples is not None:
-        rows = _read_rows(Path(samples), replace(options, worksheet=None))
+        rows = _read_rows(Path(samples), replace(options, worksheet=None), log)
         sheet = table_as_sheet(find_table(rows, log, options.label), options)
         taken = rows.worksheet if path.samefile(samples) else None
-    rows = _read_rows(path, replace(options, label=None) if sheet else options, taken)
+    own = replace(options, label=None) if sheet else options
+    rows = _read_rows(path, own, log, taken)
     reason = "that `worksheet` does not name"
     log.drop("worksheet", rows.unread, reason, alarming=rows.is_one_of_several)
     draft = _read_format(rows, sheet, options, log)
@@ -166,12 +167,14 @@ def _read_draft(
     return rows, _drop(draft, options.drop, log), log
 
 
-def _read_rows(path: Path, options: Options, taken: str | None = None) -> Rows:
+def _read_rows(
+    path: Path, options: Options, log: Log, taken: str | None = None
+) -> Rows:
     if path.suffix.lower() in WORKBOOKS:
         return read_workbook(path, options.worksheet, options.label, taken)
     if options.worksheet is not None:
         raise ValueError(f"{path.name} is no workbook, so `worksheet` does not apply.")
-    return read_text(path, options.encoding)
+    return read_text(path, options.encoding, log)
 
 
 def _read_format(rows: Rows, sheet: Sheet | None, options: Options, log: Log) -> Draft:

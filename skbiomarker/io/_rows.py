@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 # A row is one string with this between its cells: a list of strings would take ten
-# times the memory, and NumPy parses such rows at the speed of C. To str.strip it is
+# times the memory, and such rows are parsed at the speed of C. To str.strip it is
 # white space, so a row of empty cells is blank.
 SEPARATOR = "\x1f"
 HEAD = 100  # rows in which the header is looked for

@@ -36,20 +36,15 @@ class Table:
         lines = self.lines[rows]
         if not len(columns):
             return np.empty((len(lines), 0), dtype=object)
-        # NumPy would split all of a wide row to reach its first few cells.
-        if (end := max(columns) + 1) < len(self.header) / 100:
-            lines = [
-                SEPARATOR.join([*line.split(SEPARATOR, end)[:end], "."])
-                for line in lines
+        # NumPy would split all of a row to reach its first few cells.
+        if (end := max(columns) + 1) <= len(self.header) / 8:
+            cells = [
+                cell for line in lines for cell in line.split(SEPARATOR, end)[:end]
             ]
-        return load_columns(lines, columns, object)
-
-
-def load_columns(lines: list[str], columns: Sequence[int], dtype: type) -> NDArray:
-    """Split rows with NumPy's parser."""
-    return np.loadtxt(
-        lines, dtype, delimiter=SEPARATOR, comments=None, usecols=columns, ndmin=2
-    )
+            return np.array(cells, dtype=object).reshape(-1, end)[:, columns]
+        return np.loadtxt(
+            lines, object, delimiter=SEPARATOR, comments=None, usecols=columns, ndmin=2
+        )
 
 
 def find_table(

@@ -9,16 +9,15 @@ from pathlib import Path
 
 from ftfy import guess_bytes
 
-from .._validation import warn
-from ..exceptions import DataWarning
+from ._log import Log
 from ._rows import MAX_TEXT_BYTES, SEPARATOR, Rows, check_size
 
 _QUOTED = re.compile(r'"[^"]*"')
 
 
-def read_text(path: Path, encoding: str | None) -> Rows:
+def read_text(path: Path, encoding: str | None, log: Log) -> Rows:
     """Read delimited text, which may be compressed."""
-    lines = _read_lines(path, encoding)
+    lines = _read_lines(path, encoding, log)
     delimiter = _find_delimiter(lines)
     return Rows(_unquote(lines, delimiter, path.name), path.name, delimiter)
 
@@ -38,10 +37,18 @@ def _read_bytes(path: Path) -> bytes:
     return data
 
 
-def _read_lines(path: Path, encoding: str | None) -> list[str]:
-    data = _read_bytes(path)
+def _decode(data: bytes, encoding: str | None) -> tuple[str, str]:
     try:
-        text, used = (data.decode(encoding), None) if encoding else guess_bytes(data)
+        return data.decode(encoding or "utf-8"), encoding or "utf-8"
+    except UnicodeError:
+        if encoding:
+            raise
+        return guess_bytes(data)  # which takes as long as parsing the numbers
+
+
+def _read_lines(path: Path, encoding: str | None, log: Log) -> list[str]:
+    try:
+        text, used = _decode(_read_bytes(path), encoding)
     except (UnicodeError, LookupError) as error:
         raise ValueError(
             f"{path.name} cannot be read with `encoding` {encoding!r}: {error}."
@@ -51,14 +58,15 @@ def _read_lines(path: Path, encoding: str | None) -> list[str]:
             f"{path.name} is not a text file. A workbook needs its usual extension, "
             "and any archive but .gz and .bz2 must be unpacked."
         )
-    if used and not used.startswith("utf"):
-        warn(
+    if not (encoding or used.startswith("utf")):
+        log.note(
             f"{path.name} is not UTF-8, and was read as Western European text. If "
             "its names look wrong, set `encoding`.",
-            DataWarning,
+            alarming=True,
         )
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    return text.removesuffix("\n").split("\n")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.removeprefix("\ufeff").removesuffix("\n").split("\n")
 
 
 def _find_delimiter(lines: list[str]) -> str:

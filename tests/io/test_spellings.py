@@ -231,3 +231,13 @@ def test_size_limits(module, limit, table, write, monkeypatch):
     monkeypatch.setattr(module, limit, 50)
     with pytest.raises(ValueError, match="more than 50"):
         read_study(write(table.to_csv()))
+
+
+@pytest.mark.parametrize("decimal", [".", ","])
+@pytest.mark.parametrize(
+    "cell", ["True", "1_000", "1e", "0x10", "inf", '"1"', "1.5", "1,5", "-", "1 2", "é"]
+)
+def test_bulk_parsing_takes_no_word_for_a_number(cell, decimal):
+    block = _numbers._parse_bulk([f"é\x1f{cell}"], np.array([1]), decimal)
+    assert block is None or block.item() == _numbers.to_number(cell, decimal)
+    assert (block is not None) == (cell == f"1{decimal}5")
