@@ -1,10 +1,12 @@
 """``skbiomarker screen`` and ``skbiomarker demo``."""
 
+import warnings
 from pathlib import Path
 from typing import Any
 
 import click
 
+from ..exceptions import BiomarkerWarning
 from . import _options as options
 from ._messages import Command
 
@@ -47,19 +49,21 @@ def screen(
 
     from .. import report
 
-    result = report.screen(
-        groups.X,
-        groups.y,
-        method=names,
-        alpha=alpha,
-        alternative=alternative,
-        pos_label=groups.pos_label,
-        covariates=groups.covariates,
-        strata=groups.strata,
-        annotations=groups.annotations,
-        notes=notes,
-        settings=options.describe(source),
-        title=source["file"].name,
-        n_jobs=n_jobs,
-    )
+    # The result lists each of these under "Before you trust this".
+    with warnings.catch_warnings(action="ignore", category=BiomarkerWarning):
+        result = report.screen(
+            groups.X,
+            groups.y,
+            method=names,
+            alpha=alpha,
+            alternative=alternative,
+            pos_label=groups.pos_label,
+            covariates=groups.covariates,
+            strata=groups.strata,
+            annotations=groups.annotations,
+            notes=notes,
+            settings=options.describe(source),
+            title=source["file"].name,
+            n_jobs=n_jobs,
+        )
     options.deliver(result, out, _FILES)

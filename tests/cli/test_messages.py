@@ -59,8 +59,14 @@ def test_a_broken_file_gets_one_message(name, content, message, refusal, tmp_pat
     assert message in refusal(f"screen {name} --label status --case case")
 
 
-def test_a_warning_is_one_line(run, study):
+@pytest.mark.parametrize("methods", ["--method auc", "--method auc --method ks"])
+def test_a_warning_is_shown_once(methods, run, study):
     study.head(6).to_csv("study.csv")
-    result = run("screen study.csv --label status --case case --method auc")
-    [line] = result.stderr.splitlines()
-    assert line.startswith("Warning: No feature can reach significance")
+    result = run(f"screen study.csv --label status --case case {methods}")
+    assert result.output.count("No feature can reach significance") == 1
+
+
+def test_a_guessed_encoding_is_reported(run, study):
+    study.rename(columns={"P0": "µ-chain"}).to_csv("study.csv", encoding="cp1252")
+    result = run("screen study.csv --label status --case case --method t")
+    assert result.output.count("set --encoding") == 1
