@@ -11,7 +11,7 @@ from sklearn.svm import SVC
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from .._estimators import clone_with_defaults
+from .._estimators import clone_with_defaults, take_rows
 from .._parallel import run_tasks, spawn_seeds
 from .._validation import RandomState, check_count, make_rng
 from .._validation._categories import encode_classes
@@ -23,7 +23,7 @@ def _fit_member(estimator: Any, X: Any, y: NDArray[Any], seed: int) -> Any:
     minority, majority = sorted(map(np.flatnonzero, (first, ~first)), key=len)
     rows = np.sort(np.r_[minority, rng.choice(majority, len(minority), replace=False)])
     member = clone_with_defaults(estimator, random_state=seed)
-    return member.fit(X.iloc[rows] if hasattr(X, "iloc") else X[rows], y[rows])
+    return member.fit(take_rows(X, rows), y[rows])
 
 
 class BalancedEnsembleClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):

@@ -17,6 +17,7 @@ from .._validation import (
     make_rng,
     warn,
 )
+from .._validation._features import default_names
 from ..exceptions import DataWarning
 from ._noise import NOISES, draw_background, draw_noise, draw_scales
 
@@ -159,7 +160,7 @@ def make_screening_data(
         shift=shift,
     )
     if as_frame:
-        names = [f"x{j}" for j in range(len(support))] if columns is None else columns
+        names = default_names(len(support)) if columns is None else columns
         study.data = pd.DataFrame(data, columns=names, copy=False)
         study.target = pd.Series(study.target, name="target")
     return study

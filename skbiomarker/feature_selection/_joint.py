@@ -9,11 +9,11 @@ from sklearn.base import clone
 from sklearn.feature_selection import SelectFdr, SelectFpr, SelectFwe
 
 from .._estimators import parameters_named
+from .._typing import Floats
 from ._base import BaseSelector
 from ._pipeline import trace_last
 from ._stage import per_feature
 
-Floats = NDArray[np.float64]
 _CORRECTIONS = {SelectFdr: "bh", SelectFwe: "holm", SelectFpr: None}
 
 

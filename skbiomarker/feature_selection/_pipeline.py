@@ -8,15 +8,8 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.pipeline import Pipeline
 
-from .._estimators import parameters_named
-from .._validation import check_labels
-
-
-def _steps(estimator: Any) -> list[Any]:
-    estimator = getattr(estimator, "best_estimator_", estimator)
-    if isinstance(estimator, Pipeline):
-        return [inner for _, step in estimator.steps for inner in _steps(step)]
-    return [] if estimator in (None, "passthrough") else [estimator]
+from .._estimators import steps_of
+from .._validation._features import default_names
 
 
 def check_selector(selector: Any) -> Any:
@@ -41,7 +34,7 @@ def trace_last(
     fitted: Any, n_features: int, attribute: str = "get_support"
 ) -> tuple[Any, NDArray[np.intp]]:
     """Return the last step with `attribute`, and the input columns that reach it."""
-    steps = _steps(fitted)
+    steps = steps_of(fitted)
     while steps and not hasattr(steps[-1], attribute):
         steps.pop()
     if not steps:
@@ -62,7 +55,7 @@ def _kept_by(step: Any, n_inputs: int) -> NDArray[np.intp]:
         return np.flatnonzero(step.get_support())
     if not hasattr(step, "get_feature_names_out"):
         return np.arange(n_inputs)
-    names = getattr(step, "feature_names_in_", [f"x{j}" for j in range(n_inputs)])
+    names = getattr(step, "feature_names_in_", default_names(n_inputs))
     kept = step.get_feature_names_out(names)
     if np.array_equal(kept, names):
         return np.arange(n_inputs)
@@ -87,33 +80,3 @@ def selected_mask(fitted: Any, n_features: int) -> NDArray[np.bool_]:
     mask = np.zeros(n_features, dtype=bool)
     mask[columns[selector.get_support()]] = True
     return mask
-
-
-def declared(estimator: Any, name: str) -> set[Any]:
-    """Return the values given to `name` anywhere in an estimator, except None.
-
-    That includes the keywords of a score function, as in
-    ``SelectKBest(partial(auc_test, pos_label="case"))``.
-    """
-    values = set(parameters_named(estimator, name).values())
-    for value in estimator.get_params().values():
-        values.add(getattr(value, "keywords", {}).get(name))
-    return values - {None}
-
-
-def check_shared_labels(
-    y: Any, pos_label: object, *estimators: Any
-) -> tuple[NDArray[np.bool_], Any]:
-    """Run `check_labels` with the label that the caller or the estimators name."""
-    named = {pos_label}.union(*(declared(e, "pos_label") for e in estimators)) - {None}
-    if len(named) > 1:
-        raise ValueError(
-            f"pos_label is set to both {' and '.join(sorted(map(repr, named)))}. Set "
-            "it once, to the label of the cases."
-        )
-    return check_labels(y, named.pop() if named else None)
-
-
-def labels_for(estimator: Any, y: Any, is_case: NDArray[np.bool_]) -> NDArray[Any]:
-    """Return `y` for an estimator that names the cases, and 0 and 1 for any other."""
-    return np.ravel(y) if declared(estimator, "pos_label") else is_case.astype(int)

@@ -13,10 +13,11 @@ from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
+from .._estimators import labels_for, take_rows
 from .._parallel import map_column_ranges
 from .._validation import Matrix, check_matrix
 from ._methods import METHODS
-from ._pipeline import labels_for, trace_last
+from ._pipeline import trace_last
 
 # Cutting columns from a CSR matrix reads all of it, so that is done only a few times.
 _CUTS = 24
@@ -27,7 +28,6 @@ class Stage:
     """The samples `rows` of a study. Nothing outside them reaches an estimator."""
 
     study: Matrix
-    y: Any
     is_case: NDArray[np.bool_]
     confounders: dict[str, Any]
     rows: NDArray[np.intp]
@@ -76,14 +76,14 @@ class Stage:
         params = {}
         for name, values in self.confounders.items():
             if path := _fit_parameter(estimator, name):
-                params[path] = _take_rows(values, self.rows)
+                params[path] = take_rows(values, self.rows)
             elif must_adjust:
                 raise ValueError(
                     f"{type(estimator).__name__} takes no {name} in fit, so its "
                     "p-values would be confounded. Use one of this library's selectors "
                     "for that stage."
                 )
-        y = labels_for(estimator, self.y, self.is_case)[self.rows]
+        y = labels_for(estimator, self.is_case[self.rows])
         return clone(estimator).fit(_input_for(estimator, matrix), y, **params)
 
 
@@ -104,12 +104,6 @@ def _fit_parameter(estimator: Any, name: str) -> str | None:
     path = _fit_parameter(last, name)
     is_routed = get_config()["enable_metadata_routing"]
     return f"{last_name}__{path}" if path and not is_routed else path
-
-
-def _take_rows(values: Any, rows: NDArray[np.intp]) -> Any:
-    if isinstance(values, list | tuple):
-        return [values[row] for row in rows]
-    return values.iloc[rows] if hasattr(values, "iloc") else values[rows]
 
 
 def _input_for(estimator: Any, matrix: Matrix) -> Any:

@@ -10,11 +10,13 @@ from sklearn.utils import ClassifierTags, Tags
 from sklearn.utils.metadata_routing import get_routing_for_object
 from sklearn.utils.validation import check_is_fitted
 
+from .._estimators import declared_alternative, declared_pos_label
 from .._validation import (
     Matrix,
     RandomState,
     check_count,
     check_covariates,
+    check_labels,
     check_matrix,
     check_option,
     check_same_rows,
@@ -26,8 +28,6 @@ from . import _joint
 from ._base import BaseSelector, rank_features
 from ._pipeline import (
     check_selector,
-    check_shared_labels,
-    declared,
     selected_mask,
     trace_last,
 )
@@ -170,7 +170,8 @@ class TwoStageSelector(BaseSelector):
         is_joint = self.analysis == "joint"
         ranker, confirmer = self._stages()
         matrix = check_matrix(X)
-        is_case, pos_label = check_shared_labels(y, self.pos_label, ranker, confirmer)
+        named = declared_pos_label(self.pos_label, ranker, confirmer)
+        is_case, pos_label = check_labels(y, named)
         given = {"covariates": covariates, "strata": strata}
         check_same_rows(X=X, y=y, stage=stage, **given)
         if matrix.shape[1] == 1:
@@ -188,7 +189,7 @@ class TwoStageSelector(BaseSelector):
             is_first = check_stage(stage, is_case)
         given = {name: values for name, values in given.items() if values is not None}
         first, second = (
-            Stage(matrix, y, is_case, given, np.flatnonzero(rows))
+            Stage(matrix, is_case, given, np.flatnonzero(rows))
             for rows in (is_first, ~is_first)
         )
 
@@ -219,8 +220,7 @@ class TwoStageSelector(BaseSelector):
         given = [stage for stage in stages if stage is not None]
         for stage in given:
             check_selector(stage)
-        sides = set().union(*(declared(stage, "alternative") for stage in given))
-        side = sides.pop() if len(sides) == 1 else "greater"
+        side = declared_alternative(*given, default="greater")
         return [PAUCSelector(alternative=side) if s is None else s for s in stages]
 
     def _choose(self, first: Stage, second: Stage, is_given: bool) -> NDArray[np.intp]:

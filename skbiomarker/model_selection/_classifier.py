@@ -7,7 +7,6 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import is_regressor
 
-from .._estimators import parameters_named
 from ..roc._delong import placements
 from ..subgroups._cutoffs import upper_cutoffs
 
@@ -21,18 +20,6 @@ def check_classifier(estimator: Any) -> None:
 def as_labels(y: ArrayLike) -> NDArray[Any]:
     """Return labels in a dtype that scikit-learn's classifiers take."""
     return pd.Series(np.ravel(y)).infer_objects().to_numpy()
-
-
-def declared_pos_label(pos_label: object, *estimators: Any) -> object:
-    """Return `pos_label` or, failing that, the one that the estimators agree on."""
-    if pos_label is not None:
-        return pos_label
-    declared = {
-        label
-        for estimator in estimators
-        for label in parameters_named(estimator, "pos_label").values()
-    } - {None}
-    return declared.pop() if len(declared) == 1 else None
 
 
 def predict_cases(

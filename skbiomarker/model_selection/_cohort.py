@@ -16,7 +16,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import check_array, indexable
 from sklearn.utils.validation import has_fit_parameter
 
-from .._estimators import clone_with_defaults, steps_of
+from .._estimators import clone_with_defaults, steps_of, take_rows
 from .._parallel import spawn_seeds
 from .._typing import Mask, Positions
 from .._validation import RandomState, check_same_rows
@@ -28,7 +28,6 @@ from ..survival._targets import (
     check_outcome,
     check_treatment,
 )
-from ._tables import take_rows
 
 
 def _is_own(estimator: Any) -> bool:

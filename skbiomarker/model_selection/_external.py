@@ -11,7 +11,7 @@ from scipy.stats import binomtest
 from sklearn.base import clone
 from sklearn.utils.validation import has_fit_parameter
 
-from .._estimators import clone_with_defaults, steps_of
+from .._estimators import clone_with_defaults, declared_pos_label, steps_of, take_rows
 from .._validation import check_labels, check_matrix, check_number, check_same_rows
 from .._validation._features import check_features
 from ..roc._delong import Interval, placements, standard_error, wald_interval
@@ -19,12 +19,11 @@ from ._classifier import (
     as_labels,
     check_classifier,
     count_correct,
-    declared_pos_label,
     measure,
     predict_cases,
     spelled_out,
 )
-from ._tables import as_table, take_columns, take_rows
+from ._tables import as_table, take_columns
 
 _WITH_INTERVAL = ("accuracy", "sensitivity", "specificity", "auc")
 
@@ -138,7 +137,7 @@ def external_validation(
     specificity : float, default=0.9
         Where on the ROC curve to read ``sensitivity_at_specificity``.
     pos_label : object, optional
-        The label of the cases; by default the estimator's.
+        The label of the cases; by default that of `estimator` or `features`.
 
     Returns
     -------
@@ -161,7 +160,7 @@ def external_validation(
     check_number("confidence_level", confidence_level, 0, 1)
     check_number("specificity", specificity, 0, 1, closed="right")
     check_classifier(estimator)
-    pos_label = declared_pos_label(pos_label, estimator)
+    pos_label = declared_pos_label(pos_label, estimator, features)
     trained_case, case = check_labels(y_train, pos_label, name="y_train")
     labels = as_labels(y_train)
     known = set(labels.tolist())

@@ -9,10 +9,13 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils import Bunch
 
+from .._estimators import declared_alternative, declared_pos_label
 from .._parallel import spawn_seeds
+from .._typing import Floats
 from .._validation import (
     RandomState,
     check_count,
+    check_labels,
     check_matrix,
     check_number,
     check_option,
@@ -21,13 +24,12 @@ from .._validation import (
     warn,
 )
 from ..exceptions import DataWarning
-from ..feature_selection._pipeline import check_shared_labels, declared
+from ..subgroups._responders import SIGNS
 from ._pilot_effects import Evidence
-from ._pilot_noise import Floats, PilotNoise
+from ._pilot_noise import PilotNoise
 from ._power_curve import by_selector
 from ._simulation import check_sizes, count_controls, name_selectors, simulate
 
-_SIGNS = {"greater": (1,), "less": (-1,), "two-sided": (1, -1)}
 _MIN_PER_CLASS = 5
 
 
@@ -122,10 +124,9 @@ def pilot_power(
     check_number("control_ratio", control_ratio, 0)
     check_count("n_repeats", n_repeats)
     if alternative is None:
-        sides = set().union(*(declared(s, "alternative") for s in named.values()))
-        alternative = sides.pop() if len(sides) == 1 else "two-sided"
-    signs = _SIGNS[check_option("alternative", alternative, _SIGNS)]
-    is_case, _ = check_shared_labels(y, pos_label, *named.values())
+        alternative = declared_alternative(*named.values(), default="two-sided")
+    signs = SIGNS[check_option("alternative", alternative, SIGNS)]
+    is_case, _ = check_labels(y, declared_pos_label(pos_label, *named.values()))
     check_same_rows(X=X, y=y)
     values = _testable_columns(X, is_case)
     rng = make_rng(random_state)

@@ -14,7 +14,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ._pilot_noise import Floats, PilotNoise
+from .._typing import Floats
+from ._pilot_noise import PilotNoise
 
 _PREVALENCES = np.geomspace(1, 0.05, 14)
 _SHIFTS = np.geomspace(8, 0.05, 46)

@@ -9,9 +9,8 @@ from numpy.typing import NDArray
 from scipy.special import expit, ndtr
 from scipy.stats import rankdata
 
+from .._typing import Floats
 from ..datasets._noise import column_sd
-
-Floats = NDArray[np.float64]
 
 _POOL_SIZE = 200_000
 _POOL_REACH = 4.0  # the normal quantile beyond which the pool has only a few values

@@ -1,6 +1,6 @@
 """How many of the true markers a selection finds, fold by fold or as a scorer."""
 
-from collections.abc import Callable, Mapping, Set
+from collections.abc import Callable, Mapping, Sized
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -11,19 +11,17 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import check_cv, cross_validate
 
-from .._estimators import clone_with_defaults
+from .._estimators import clone_with_defaults, declared_pos_label, labels_for, take_rows
 from .._parallel import run_tasks, spawn_seeds
-from .._validation import RandomState, check_same_rows
+from .._typing import Mask
+from .._validation import RandomState, check_labels, check_matrix, check_same_rows
+from .._validation._features import check_features
 from ..feature_selection._pipeline import (
     check_selector,
-    check_shared_labels,
-    labels_for,
     selected_mask,
 )
 from ._classifier import predict_cases
-from ._tables import as_table, take_rows
-
-Mask = NDArray[np.bool_]
+from ._tables import as_table
 
 
 def power_and_fdp(selected: Mask, support: Mask) -> tuple[float, float]:
@@ -34,20 +32,15 @@ def power_and_fdp(selected: Mask, support: Mask) -> tuple[float, float]:
 
 
 def _check_support(support: ArrayLike, X: Any) -> Mask:
-    values = np.asarray(list(support) if isinstance(support, Set) else support)
-    n_features = np.shape(X)[1]
-    if values.shape == (n_features,) and np.isin(values, (0, 1)).all():
-        return values.astype(bool)
-    if values.ndim == 1 and values.dtype.kind in "iuUO":
-        is_named = values.dtype.kind in "UO" and hasattr(X, "columns")
-        mask = pd.Index(X.columns if is_named else range(n_features)).isin(values)
-        if mask.sum() == len(values):
-            return mask
-    raise ValueError(
-        f"support must be a mask with one entry for each of the {n_features} features, "
-        f"or distinct column numbers or names; got {values.dtype} of shape "
-        f"{values.shape}."
-    )
+    matrix = check_matrix(X)
+    positions = check_features("support", support, matrix)
+    n_features = matrix.shape[1]
+    if isinstance(support, Sized) and len(support) not in (len(positions), n_features):
+        raise ValueError(
+            f"support repeats a feature, or is a mask of {len(support)} features where "
+            f"X has {n_features}."
+        )
+    return np.isin(np.arange(n_features), positions)
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,10 +50,8 @@ class _RecoveryScorer:
     sign: int = 1
 
     def __call__(self, estimator: Any, X: Any, y: Any = None) -> float:
-        power, fdp = power_and_fdp(
-            selected_mask(estimator, np.shape(X)[1]),
-            _check_support(self.support, X),
-        )
+        truth = _check_support(self.support, X)
+        power, fdp = power_and_fdp(selected_mask(estimator, len(truth)), truth)
         return power if self.is_power else self.sign * fdp
 
 
@@ -173,14 +164,13 @@ def cross_val_power(
     1     1           1    1.0  0.0        1.0
     """
     selector = check_selector(selector)
-    is_case, _ = check_shared_labels(y, pos_label, selector)
+    is_case, _ = check_labels(y, declared_pos_label(pos_label, selector))
     check_same_rows(X=X, y=y, groups=groups)
     table, _ = as_table(X)
     truth = _check_support(support, X)
-    labels = labels_for(selector, y, is_case)
-    splits = list(check_cv(cv, is_case, classifier=True).split(table, labels, groups))
+    splits = list(check_cv(cv, is_case, classifier=True).split(table, is_case, groups))
     folds = run_tasks(
-        partial(_run_fold, selector, classifier, table, labels, is_case, params),
+        partial(_run_fold, selector, classifier, table, is_case, params),
         list(zip(splits, spawn_seeds(random_state, len(splits)), strict=True)),
         n_jobs=n_jobs,
         description="Folds",
@@ -199,7 +189,6 @@ def _run_fold(
     selector: Any,
     classifier: Any,
     X: Any,
-    y: NDArray[Any],
     is_case: Mask,
     params: Mapping[str, Any] | None,
     task: tuple[tuple[NDArray[np.intp], NDArray[np.intp]], int],
@@ -208,7 +197,7 @@ def _run_fold(
     (fitted,) = cross_validate(
         clone_with_defaults(selector, random_state=seed),
         X,
-        y,
+        labels_for(selector, is_case),
         cv=[(train, test)],
         scoring=lambda *_: 0.0,
         params=params,
@@ -220,7 +209,7 @@ def _run_fold(
         return selected, np.nan
     if not selected.any():
         return selected, 0.5
-    labels = labels_for(classifier, y, is_case)
+    labels = labels_for(classifier, is_case)
     model = clone_with_defaults(classifier, random_state=seed)
     model.fit(fitted.transform(take_rows(X, train)), labels[train])
     held_out = fitted.transform(take_rows(X, test))

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
+from sklearn.pipeline import Pipeline, make_pipeline
 
-from .._estimators import clone_with_defaults, steps_of
+from .._estimators import clone_with_defaults, declared_pos_label
 from .._parallel import run_tasks, spawn_seeds
 from .._typing import Positions
 from .._validation import (
@@ -22,10 +23,10 @@ from .._validation import (
     warn,
 )
 from ..exceptions import EmptySelectionWarning
+from ..feature_selection._pipeline import check_selector
 from ._classifier import (
     as_labels,
     check_classifier,
-    declared_pos_label,
     measure,
 )
 from ._signature_folds import FoldOutcome, FoldRunner
@@ -61,7 +62,7 @@ def validate_signature(
     Parameters
     ----------
     selector : estimator
-        Any scikit-learn selector, or a pipeline that contains one.
+        Any scikit-learn selector, or a pipeline or a search that contains one.
     estimator : classifier
         Fitted on the selected features. If they have missing values it must accept
         them, as a pipeline that starts with an imputer does. Its score is
@@ -112,12 +113,13 @@ def validate_signature(
     check_count("n_splits", n_splits, 2)
     check_count("n_repeats", n_repeats)
     check_number("specificity", specificity, 0, 1, closed="right")
-    _check_selector(selector)
     check_classifier(estimator)
+    selector, estimator = _split_at_selection(selector, estimator)
     is_case, case = check_labels(y, declared_pos_label(pos_label, selector, estimator))
     table, names = as_table(X)
     labels = as_labels(y)
-    sample_params, other_params = _split_params(params or {}, len(labels))
+    params = params or {}
+    sample_params = {k: v for k, v in params.items() if np.shape(v)[:1] == labels.shape}
     check_same_rows(X=X, y=y, groups=groups, **sample_params)
     seed = _fixed_seed(random_state)
     runner = FoldRunner(
@@ -127,7 +129,7 @@ def validate_signature(
         labels,
         case,
         sample_params,
-        other_params,
+        params,
     )
 
     everyone = np.arange(len(labels))
@@ -239,29 +241,12 @@ def _fixed_seed(random_state: RandomState) -> int:
     return spawn_seeds(random_state, 1)[0]
 
 
-def _check_selector(selector: Any) -> None:
-    if not any(hasattr(step, "get_support") for step in steps_of(selector)):
-        raise ValueError(
-            "selector must be a feature selector, with get_support, or a pipeline "
-            f"that contains one; got {selector!r}."
-        )
-
-
-def _split_params(
-    params: Mapping[str, Any], n_samples: int
-) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Separate the arguments that have one row per sample from the rest."""
-    per_sample, others = {}, {}
-    for name, value in params.items():
-        if np.shape(value)[:1] != (n_samples,):
-            others[name] = value
-        elif isinstance(value, np.ndarray | pd.Series | pd.DataFrame):
-            per_sample[name] = value
-        else:
-            array = np.asarray(value)
-            is_text = array.dtype.kind == "U"  # which would spell a NaN as "nan"
-            per_sample[name] = np.asarray(value, dtype=object) if is_text else array
-    return per_sample, others
+def _split_at_selection(selector: Any, estimator: Any) -> tuple[Any, Any]:
+    """Move the steps after the selector, which an empty panel breaks, to the fit."""
+    head = check_selector(selector)
+    if isinstance(selector, Pipeline) and len(head) < len(selector):
+        estimator = make_pipeline(selector[len(head) :], estimator)
+    return head, estimator
 
 
 def _pool(

@@ -9,11 +9,11 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import clone
 
-from .._estimators import steps_of
+from .._estimators import take_rows
 from .._typing import Positions
-from .._validation._features import default_names
+from ..feature_selection._pipeline import selected_mask
 from ._classifier import predict_cases
-from ._tables import take_columns, take_rows
+from ._tables import take_columns
 
 
 class FoldOutcome(NamedTuple):
@@ -34,14 +34,14 @@ class FoldRunner:
     y: NDArray[Any]
     case: object
     sample_params: Mapping[str, Any]
-    other_params: Mapping[str, Any]
+    params: Mapping[str, Any]  # these and all others
 
     def select(self, train: Positions) -> tuple[Positions, Any]:
         """Fit the selector on `train`; return its columns and all rows of them."""
-        params = {name: take_rows(v, train) for name, v in self.sample_params.items()}
+        split = {name: take_rows(v, train) for name, v in self.sample_params.items()}
         selector = clone(self.selector)
         selector.fit(
-            take_rows(self.X, train), self.y[train], **params, **self.other_params
+            take_rows(self.X, train), self.y[train], **{**self.params, **split}
         )
         if hasattr(selector, "get_support"):
             selected = np.flatnonzero(selector.get_support())
@@ -49,25 +49,8 @@ class FoldRunner:
             if isinstance(panel, pd.DataFrame):  # as transform does, but much sooner
                 panel = panel.to_numpy(dtype=np.float64, na_value=np.nan)
             return selected, panel
-        selected = self._traced_columns(selector)
+        selected = np.flatnonzero(selected_mask(selector, self.X.shape[1]))
         return selected, selector.transform(self.X) if len(selected) else None
-
-    def _traced_columns(self, pipeline: Any) -> Positions:
-        """Follow the names through a pipeline, in which any step may drop columns."""
-        names = getattr(self.X, "columns", None)
-        if names is None:
-            names = pd.Index(default_names(self.X.shape[1]))
-        kept = names.to_numpy()
-        for step in steps_of(pipeline):
-            if hasattr(step, "get_feature_names_out"):
-                kept = step.get_feature_names_out(kept)
-        columns = names.get_indexer(kept)
-        if (columns < 0).any():
-            raise ValueError(
-                f"selector makes a new feature, {kept[columns.argmin()]!r}. Move the "
-                "step that does so into estimator."
-            )
-        return columns
 
     def run_fold(
         self,

@@ -12,12 +12,12 @@ import pandas as pd
 from sklearn.utils import Bunch
 from tqdm import tqdm
 
-from .._estimators import clone_with_defaults
+from .._estimators import clone_with_defaults, labels_for
 from .._parallel import run_tasks
 from .._validation import check_count, check_matrix, check_number
 from ..datasets import make_screening_data
 from ..exceptions import EmptySelectionWarning, SampleSizeWarning
-from ..feature_selection._pipeline import check_selector, declared, selected_mask
+from ..feature_selection._pipeline import check_selector, selected_mask
 from ._recovery import power_and_fdp
 
 # Called with the number of cases, the repeat's seed and a generator.
@@ -150,16 +150,7 @@ def _run_data_set(
         warnings.simplefilter("ignore", EmptySelectionWarning)
         for selector in selectors:
             fitted = clone_with_defaults(selector, random_state=selector_seed)
-            fitted.fit(study.data, _labels(selector, study.target))
+            fitted.fit(study.data, labels_for(selector, study.target))
             selected = selected_mask(fitted, len(study.support))
             outcomes.append(power_and_fdp(selected, study.support))
     return outcomes
-
-
-def _labels(selector: Any, target: Any) -> Any:
-    """Give the cases the label that the selector expects of the user's own data."""
-    case = next(iter(declared(selector, "pos_label")), 1)
-    if case == 1:
-        return target
-    control = f"not {case}" if isinstance(case, str) else 1
-    return np.where(target == 1, case, control)

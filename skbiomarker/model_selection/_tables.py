@@ -26,11 +26,6 @@ def as_table(X: Any) -> tuple[Any, pd.Index]:
     return pd.DataFrame(matrix.dense(0, n_features), columns=names), names
 
 
-def take_rows(data: Any, rows: Positions) -> Any:
-    """Index an array, a sparse matrix or a pandas object by position."""
-    return data.iloc[rows] if hasattr(data, "iloc") else data[rows]
-
-
 def take_columns(X: Any, columns: Positions) -> Any:
     """Index the columns of a table by position."""
     return X.iloc[:, columns] if hasattr(X, "iloc") else X[:, columns]

@@ -9,10 +9,10 @@ import pandas as pd
 from sklearn.base import clone
 from tqdm import tqdm
 
-from .._estimators import clone_with_defaults
+from .._estimators import clone_with_defaults, declared_pos_label
 from .._parallel import progress_bar, spawn_seeds
 from .._validation import RandomState, check_count, check_number
-from ..feature_selection._pipeline import check_selector, declared
+from ..feature_selection._pipeline import check_selector
 from ..feature_selection._stage_split import count_for_share
 from ..feature_selection._two_stage import TwoStageSelector
 from ._power_curve import check_target
@@ -88,7 +88,7 @@ class _Planner:
                 else design.n_first / design.n,
                 n_candidates=design.n_candidates,
             )
-        label = next(iter(declared(self.template, "pos_label")), None)
+        label = declared_pos_label(None, self.template)
         return clone_with_defaults(self.template._stages()[1], pos_label=label)
 
     def price(self, design: _Design) -> tuple[int, float]:

@@ -7,8 +7,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import ndtr, ndtri
-from sklearn.pipeline import Pipeline
 
+from .._estimators import steps_of
 from .._validation import check_number, check_same_rows
 from .._validation._categories import check_flags
 from .._validation._labels import _as_labels
@@ -175,8 +175,7 @@ class KaplanMeierDisplay:
         """
         check_same_rows(X=X, y=y)
         high = check_flags("The estimator's prediction", estimator.predict(X), "0 or 1")
-        final = getattr(estimator, "best_estimator_", estimator)
-        final = final[-1] if isinstance(final, Pipeline) else final
+        final = steps_of(estimator)[-1]
         name_0, name_1 = _GROUP_NAMES.get(type(final), ("Group 0", "Group 1"))
         groups = np.where(high, name_1, name_0)
         return cls.from_predictions(y, groups, confidence_level=confidence_level, ax=ax)

@@ -11,14 +11,13 @@ from .._typing import Floats
 from .._validation import (
     check_labels,
     check_number,
-    check_option,
     check_same_rows,
     check_vector,
 )
+from ..roc._checks import check_direction
 from ..subgroups._cutoffs import upper_cutoffs
 from ._style import CASES, CONTROLS, GUIDE, MOST_VECTOR_POINTS, REGION, open_axes, plain
 
-_SIGNS = {"higher": 1, "lower": -1}
 _GOLDEN_RATIO = (5**0.5 - 1) / 2  # its multiples spread evenly, with no seed
 
 
@@ -109,7 +108,7 @@ class MarkerDisplay:
         MarkerDisplay
         """
         check_number("specificity", specificity, 0, 1, closed="right")
-        sign = _SIGNS[check_option("direction", direction, _SIGNS)]
+        sign = check_direction(direction)
         cases, controls = _split(y_true, x, pos_label)
         cutoff = sign * float(upper_cutoffs(sign * controls[:, None], specificity)[0])
         name = getattr(x, "name", None) if name is None else name
@@ -130,7 +129,7 @@ class MarkerDisplay:
         self
         """
         ax = open_axes(ax)
-        sign = _SIGNS[self.direction]
+        sign = check_direction(self.direction)
         self.points_, labels = [], []
         sides = (
             (self.controls, CONTROLS, self.groups[1]),
@@ -233,7 +232,7 @@ class PartialROCDisplay:
         PartialROCDisplay
         """
         check_number("max_fpr", max_fpr, 0, 1, closed="right")
-        sign = _SIGNS[check_option("direction", direction, _SIGNS)]
+        sign = check_direction(direction)
         cases, controls = _split(y_true, x, pos_label)
         values = sign * np.concatenate([cases, controls])
         fpr, tpr, _ = roc_curve(np.arange(len(values)) < len(cases), values)

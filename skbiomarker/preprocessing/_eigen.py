@@ -8,10 +8,9 @@ from scipy.special import betainc
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from .._typing import Floats
 from .._validation import check_count, check_same_rows
 from .._validation._categories import encode_groups
-
-Floats = NDArray[np.float64]
 
 _AUTO_CANDIDATES = 10
 _AUTO_ALPHA = 0.001

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from sklearn.base import clone
 from sklearn.utils.validation import has_fit_parameter
 
+from .._estimators import labels_for, parameters_named
 from .._validation import check_option
 from ..exceptions import BiomarkerWarning
 from ..feature_selection import METHODS, BaseSelector
@@ -68,29 +69,18 @@ def _configure(selector: Any, given: dict[str, Any]) -> Any:
     return clone(selector).set_params(**{k: v for k, v in given.items() if k in own})
 
 
-def case_label(selectors: dict[str, Any], pos_label: object) -> object:
-    """Return the label of the cases, which a selector may have brought along."""
-    if pos_label is not None:
-        return pos_label
-    labels = {getattr(s, "pos_label", None) for s in selectors.values()} - {None}
-    if len(labels) > 1:
-        raise ValueError("The selectors differ in pos_label. Give one to screen.")
-    return labels.pop() if labels else None
-
-
 def fit(selector: Any, data: ScreenData) -> Any:
-    """Fit `selector`, with 1 for the cases."""
+    """Fit `selector`, with 1 for the cases unless its score function names a label."""
     for name in data.confounders:
         if not has_fit_parameter(selector, name):
             raise ValueError(
                 f"{type(selector).__name__} cannot take {name}. Use a method that can."
             )
-    labels = [key for key in selector.get_params() if key.endswith("pos_label")]
-    selector.set_params(**dict.fromkeys(labels))
+    selector.set_params(**dict.fromkeys(parameters_named(selector, "pos_label")))
     X = data.X
     if isinstance(X, pd.DataFrame) and not isinstance(selector, BaseSelector):
         X = X.to_numpy()  # scikit-learn refuses repeated names
-    return selector.fit(X, data.is_case.astype(int), **data.confounders)
+    return selector.fit(X, labels_for(selector, data.is_case), **data.confounders)
 
 
 def refit(selector: Any, data: ScreenData, alternative: str) -> Any:

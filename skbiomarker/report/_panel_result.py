@@ -40,7 +40,7 @@ class PanelValidation:
             ]
         )
 
-    def save(self, directory: Path) -> None:
+    def save(self, folder: Path) -> None:
         """Write performance.csv and panel.csv, both or neither."""
         tables = {"performance.csv": self.performance, "panel.csv": self.panel}
-        write_files(directory, {k: to_csv(table) for k, table in tables.items()})
+        write_files(folder, {k: to_csv(table) for k, table in tables.items()})

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from .. import __version__
 from .._docstrings import shared_docs
+from .._estimators import declared_pos_label
 from .._validation import warn
 from ..subgroups import Responders
 from ..subgroups._cutoffs import take_columns
@@ -21,7 +22,7 @@ from . import _quality as quality
 from ._confounding import broadest, check_annotations, examine_annotations
 from ._data import ScreenData, check_data
 from ._finding import Finding
-from ._methods import case_label, fit, make_selectors
+from ._methods import fit, make_selectors
 from ._no_hits import explain
 from ._result import ScreenResult
 from ._table import SPECIFICITY, plain_pvalues, tabulate
@@ -94,7 +95,8 @@ def screen(
     selectors = make_selectors(
         method, alpha=alpha, alternative=alternative, n_jobs=n_jobs
     )
-    pos_label = case_label(selectors, pos_label)
+    if pos_label is None:
+        pos_label = declared_pos_label(None, *selectors.values())
     data = check_data(X, y, pos_label, covariates, strata, annotations)
     cautions = _fit_all(selectors, data)
     table = tabulate(data, selectors, n_jobs)

@@ -51,8 +51,9 @@ def tabulate(
         }
     ).iloc[order]
     if isinstance(selector, BaseSelector):
-        own = selector.summary().set_axis(table.index)
-        if own["significant"].equals(own["selected"]):
+        # A subclass may sort its summary in another way than `order`.
+        own = BaseSelector.summary(selector).set_axis(table.index)
+        if own["significant"].equals(own["selected"]) or own["qvalue"].isna().all():
             own = own.drop(columns="significant")
         table = table.assign(**own)
     for name in others:

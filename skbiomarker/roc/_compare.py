@@ -99,7 +99,6 @@ def compare_auc(
     is_case, _ = check_labels(y_true, pos_label, name="y_true")
     a, b = sign * check_vector("x_a", x_a), sign * check_vector("x_b", x_b)
     check_same_rows(y_true=y_true, x_a=x_a, x_b=x_b)
-    check_same_rows(x_a=x_a, x_b=x_b)
 
     if model == "empirical":
         (a0, a1), (b0, b1) = placements(a, is_case), placements(b, is_case)

@@ -5,6 +5,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from .._docstrings import shared_docs
+from .._estimators import declared_alternative, declared_pos_label
 from .._validation import (
     RandomState,
     check_count,
@@ -83,9 +84,9 @@ def find_responders(
     check_count("max_panel_size", max_panel_size)
     check_count("n_permutations", n_permutations)
     if alternative is None:
-        alternative = getattr(support, "alternative", "greater")
+        alternative = declared_alternative(support, default="greater")
     if pos_label is None:
-        pos_label = getattr(support, "pos_label", None)
+        pos_label = declared_pos_label(None, support)
     signs = SIGNS[check_option("alternative", alternative, SIGNS)]
     matrix = check_matrix(X)
     is_case, _ = check_labels(y, pos_label)

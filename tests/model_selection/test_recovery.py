@@ -88,10 +88,26 @@ def test_columns_are_traced_through_steps_that_drop_or_reorder_them():
         power_scorer(direct)(make_pipeline(PCA(9), SelectKBest(k=5)).fit(X, y), X, y)
 
 
-@pytest.mark.parametrize("support", [SUPPORT[1:], [3, 3], [80], [0.5], ["g1"]])
-def test_support_must_fit_the_features(support):
-    with pytest.raises(ValueError, match="each of the 80 features"):
+@pytest.mark.parametrize(
+    ("support", "message"),
+    [
+        (SUPPORT[1:], "mask of 79 features"),
+        (SUPPORT[1:].astype(int), "mask of 79 features"),
+        ([3, 3], "repeats a feature"),
+        ([80], "from 0 to 79"),
+        ([0.5], "a mask, positions or names"),
+        (["g1"], "'g1', which is not in X"),
+    ],
+)
+def test_support_must_fit_the_features(support, message):
+    with pytest.raises(ValueError, match=message):
         cross_val_power(TTestSelector(), X, y, support)
+
+
+def test_a_mask_is_matched_to_the_features_by_name():
+    frame = pd.DataFrame(X).add_prefix("g")
+    fitted = TTestSelector().fit(frame, y)
+    assert power_scorer(fitted.summary()["selected"])(fitted, frame, y) == 1
 
 
 def test_markers_may_be_a_set():

@@ -1,4 +1,5 @@
 import pickle
+from functools import partial
 from typing import ClassVar
 
 import numpy as np
@@ -24,6 +25,7 @@ from skbiomarker.exceptions import EmptySelectionWarning
 from skbiomarker.feature_selection import PAUCSelector
 from skbiomarker.model_selection import compare_validation, validate_signature
 from skbiomarker.model_selection._classifier import measure
+from skbiomarker.stats import auc_test
 
 
 @pytest.fixture
@@ -276,11 +278,29 @@ def test_sensitivity_at_specificity(cases, controls, specificity, expected):
         ({"y": ["a", "b"] * 25}, "pos_label"),
         ({"X": np.full((50, 3), np.nan)}, "X contains NaN"),
         ({"X": np.full((50, 3), np.inf)}, "X contains inf"),
-        ({"selector": GaussianNB()}, "selector must"),
-        ({"selector": make_pipeline(PCA(3), SelectKBest(k=1))}, "new feature"),
+        ({"selector": GaussianNB()}, "no get_support"),
+        ({"selector": make_pipeline(PCA(3), SelectKBest(k=1))}, "PCA cannot be traced"),
         ({"estimator": LinearRegression()}, "estimator must"),
     ],
 )
 def test_bad_input(data, options, message):
     with pytest.raises(ValueError, match=message):
         validate(**{"X": data[0], "y": data[1]} | options)
+
+
+def test_a_score_function_may_name_the_cases(data):
+    X, y = data
+    selector = SelectKBest(partial(auc_test, pos_label="case"), k=1)
+    text = np.where(y, "case", "control")
+    assert validate(X, text, selector).selection_frequency["x3"] == 1
+    with pytest.raises(ValueError, match="both 'case' and 'control'"):
+        validate(X, text, selector, pos_label="control")
+
+
+def test_steps_after_the_selector_are_fitted_unless_the_panel_is_empty(data):
+    X, y = data
+    together = validate(X, y, make_pipeline(SelectKBest(k=4), PCA(1)))
+    apart = validate(X, y, SelectKBest(k=4), make_pipeline(PCA(1), GaussianNB()))
+    assert_array_equal(together.scores, apart.scores)
+    with pytest.warns(EmptySelectionWarning, match="5 of 5"):
+        validate(X, y, make_pipeline(SelectFdr(alpha=1e-30), StandardScaler()))

@@ -1,13 +1,14 @@
 import pickle
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
-from sklearn.feature_selection import SelectFromModel, SelectKBest
+from sklearn.feature_selection import RFE, SelectFromModel, SelectKBest
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
@@ -175,3 +176,25 @@ def test_only_the_html_needs_matplotlib_and_jinja():
         "assert not {'matplotlib', 'jinja2'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_two_stages_without_pvalues_keep_each_row_with_its_feature():
+    X, y = np.random.default_rng(0).normal(size=(80, 30)), np.arange(80) % 2
+    confirm = RFE(LogisticRegression(), n_features_to_select=3)
+    selector = TwoStageSelector(
+        TTestSelector(), confirm, n_candidates=9, random_state=0
+    )
+    table = in_input_order(screen(X, y, method=selector))
+    assert_array_equal(table["selected"], selector.fit(X, y).get_support())
+    assert_array_equal(np.flatnonzero(table["candidate"]), selector.candidates_)
+
+
+def test_a_stage_or_a_score_function_may_name_the_cases():
+    y = np.tile(["case", "control"], 40)
+    X = np.random.default_rng(0).normal(size=(80, 30))
+    X[y == "case", 4] += 5
+    for method in (
+        SelectKBest(partial(sensitivity_test, pos_label="case"), k=1),
+        TwoStageSelector(TTestSelector(pos_label="case"), n_candidates=1),
+    ):
+        assert screen(X, y, method=method).hits == ["x4"]

@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.metrics import adjusted_rand_score
 
-from skbiomarker import PAUCSelector, TTestSelector
+from skbiomarker import PAUCSelector, TTestSelector, TwoStageSelector
 from skbiomarker.datasets import make_screening_data
 from skbiomarker.stats import sensitivity_test
 from skbiomarker.subgroups import SVDBiclustering, find_responders
@@ -84,10 +84,13 @@ def test_bad_input_names_the_cause(support, options, message):
         find_responders(X, [0, 1, 0, 1], support, **options)
 
 
-def test_a_selector_brings_its_side_and_its_label(study):
+@pytest.mark.parametrize("is_nested", [False, True])
+def test_a_selector_brings_its_side_and_its_label(is_nested, study):
     X, y = -study.data, study.target.map({1: "ill", 0: "well"})
-    selector = PAUCSelector(alternative="less", pos_label="ill").fit(X, y)
-    hits = find_responders(X, y, selector).hits
+    selector = PAUCSelector(alternative="less", pos_label="ill")
+    if is_nested:
+        selector = TwoStageSelector(None, selector, n_candidates=40, random_state=0)
+    hits = find_responders(X, y, selector.fit(X, y)).hits
     assert set(hits["direction"]) == {"lower"}
     assert hits["sensitivity"].min() > 0.1
 
