@@ -7,6 +7,8 @@ import argparse
 import warnings
 
 import numpy as np
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 
 from benchmarks.paper import print_table
 from skbiomarker import PAUCSelector, TTestSelector
@@ -21,16 +23,25 @@ STUDIES = {
     "homogeneous": {"prevalence": 1},
     "heterogeneous, t3": {"noise": "t3"},
     "shifts from 0.3 to 1.2": {"prevalence": 1, "shift": np.linspace(0.3, 1.2, 50)},
+    "heterogeneous, log-normal": {"scale": np.exp},
 }
 
 
-def predictions(study, n_pilots, n_repeats):
+def true_power(scale=np.asarray, **study):
+    selectors = {
+        name: make_pipeline(FunctionTransformer(scale), selector)
+        for name, selector in SELECTORS.items()
+    }
+    return power_curve(selectors, SIZES, n_repeats=50, random_state=0, **study).power
+
+
+def predictions(n_pilots, n_repeats, scale=np.asarray, **study):
     for seed in range(n_pilots):
         rng = np.random.default_rng(seed)
         pilot = make_screening_data(50, random_state=rng, **study)
         yield pilot_power(
             SELECTORS,
-            pilot.data,
+            scale(pilot.data),
             pilot.target,
             SIZES,
             n_repeats=n_repeats,
@@ -41,10 +52,12 @@ def predictions(study, n_pilots, n_repeats):
 
 def rows(n_pilots):
     for name, study in STUDIES.items():
-        truth = power_curve(SELECTORS, SIZES, n_repeats=50, random_state=0, **study)
-        predicted = np.array(list(predictions(study, n_pilots, 10)))
+        predicted = np.array(list(predictions(n_pilots, 10, **study)))
         cells = zip(
-            truth.power, predicted.mean(0), predicted.std(0, ddof=1), strict=True
+            true_power(**study),
+            predicted.mean(0),
+            predicted.std(0, ddof=1),
+            strict=True,
         )
         yield [name, *[f"{true:.2f} / {m:.2f} ({sd:.2f})" for true, m, sd in cells]]
 
@@ -59,7 +72,7 @@ def main():
     print_table(["True / predicted (SD)", *columns], rows(n_pilots))
     for correlation in (0, 0.5):
         null = {"n_markers": 0, "correlation": correlation}
-        count = sum(power.max() > 0 for power in predictions(null, n_pilots, 1))
+        count = sum(power.max() > 0 for power in predictions(n_pilots, 1, **null))
         print(
             f"No markers, correlation {correlation}: {count} of {n_pilots} pilots "
             "promise any power"

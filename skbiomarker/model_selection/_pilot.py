@@ -24,6 +24,7 @@ from .._validation import (
     warn,
 )
 from ..exceptions import DataWarning
+from ..preprocessing import LogTransformer
 from ..subgroups._responders import SIGNS
 from ._pilot_effects import Evidence
 from ._pilot_noise import PilotNoise
@@ -38,11 +39,13 @@ class _PilotStudy:
     """Draws studies of any size that resemble the pilot.
 
     `markers` holds, for each repeat's seed, a prevalence and a shift per marker.
+    If `is_logged`, these and the noise describe log2 of the values.
     """
 
     noise: PilotNoise
     markers: Mapping[int, Floats]
     control_ratio: float
+    is_logged: bool
 
     def __call__(self, n_cases: int, seed: int, rng: np.random.Generator) -> Bunch:
         n_samples = n_cases + count_controls(n_cases, self.control_ratio)
@@ -55,6 +58,8 @@ class _PilotStudy:
         data[:, columns] = self.noise.draw(rng.normal(size=rise.shape), rise)
         data *= self.noise.scales
         data += self.noise.centres
+        if self.is_logged:
+            np.exp2(data, out=data)
         support = np.isin(np.arange(data.shape[1]), columns)
         return Bunch(data=data, target=is_case.astype(int), support=support)
 
@@ -79,11 +84,11 @@ def pilot_power(
     effect. Its test statistics are compared with those under shuffled labels, and the
     excess gives the number of markers, the share of cases that respond, and their
     shift. Such markers are planted in new noise, drawn from the pilot's standardised
-    values, so no distribution is assumed for it.
+    values, so no distribution is assumed for it. Skewed values that are never negative
+    are modelled by their logarithms, and reach the selector on their own scale.
 
     Markers too weak to leave a trace in the pilot are not counted. The simulated
-    features are independent and share one shape. For a t test, take logs of raw
-    intensities: a pilot shows too little of the long tail that costs it power.
+    features are independent and share one shape.
 
     Parameters
     ----------
@@ -129,6 +134,10 @@ def pilot_power(
     is_case, _ = check_labels(y, declared_pos_label(pos_label, *named.values()))
     check_same_rows(X=X, y=y)
     values = _testable_columns(X, is_case)
+    # A pilot shows too little of a long upper tail, but enough of its logarithm.
+    is_skewed = PilotNoise.fit(values, is_case, make_rng(0)).is_skewed
+    if is_logged := is_skewed and bool(np.nanmin(values) >= 0):
+        values = np.asarray(LogTransformer().fit_transform(values))
     rng = make_rng(random_state)
     evidence = {sign: Evidence(sign * values, is_case, rng) for sign in signs}
     if not any(side.is_significant for side in evidence.values()):
@@ -141,7 +150,8 @@ def pilot_power(
     seeds = spawn_seeds(rng, n_repeats)
     fits = {sign: side.draws(n_repeats, rng) for sign, side in evidence.items()}
     markers = {seed: _draw_markers(fits, values.shape[1], rng) for seed in seeds}
-    study = _PilotStudy(PilotNoise.fit(values, is_case, rng), markers, control_ratio)
+    noise = PilotNoise.fit(values, is_case, rng)
+    study = _PilotStudy(noise, markers, control_ratio, is_logged)
     plan = dict.fromkeys(sizes, named)
     table = by_selector(simulate(study, plan, seeds, n_jobs=n_jobs, progress=progress))
     n_markers = np.mean([len(drawn) for drawn in markers.values()])

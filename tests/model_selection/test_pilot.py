@@ -2,6 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from joblib import parallel_config
+from scipy.stats import lognorm
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 
 from skbiomarker.datasets import make_screening_data
 from skbiomarker.exceptions import DataWarning
@@ -30,6 +33,16 @@ def test_a_pilot_predicts_the_true_power(prevalence, scale, selector):
     assert table.power.tolist() == pytest.approx(truth.power.tolist(), abs=0.15)
     assert table.n_markers[0] == pytest.approx(100, rel=0.4)
     assert (table.fdr <= selector.alpha + 2.5 * table.fdr_se).all()
+
+
+def test_raw_intensities_are_simulated_with_the_tail_that_a_pilot_hides():
+    pilot, seen = make_screening_data(20, **STUDY | {"n_markers": 0}), []
+    record = FunctionTransformer(lambda X: seen.append(X) or X)
+    spy = make_pipeline(record, TTestSelector())
+    with pytest.warns(DataWarning, match="shuffled labels"):
+        pilot_power(spy, np.exp(pilot.data), pilot.target, [100], **QUICK)
+    levels = [0.01, 0.5, 0.999]
+    assert np.quantile(seen, levels) == pytest.approx(lognorm.ppf(levels, 1), rel=0.2)
 
 
 def test_a_pilot_without_signal_promises_nothing():
