@@ -6,10 +6,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from .._validation import check_option, check_vector
+from .._validation import check_option, check_vector, warn
 from .._validation._categories import check_flags
+from ..exceptions import DataWarning
 
 OUTCOMES = ("survival", "binary", "continuous")
+_CENSORING_NAMES = {"censored", "is_censored", "censor", "censoring", "cnsr"}
 
 
 class UninformativeSampleError(ValueError):
@@ -37,11 +39,13 @@ def _time_and_event(y: Any) -> tuple[Any, Any]:
         )
     if isinstance(y, pd.DataFrame):
         names, columns = list(y.columns), [column for _, column in y.items()]
+    elif hasattr(y, "iter_columns"):  # polars
+        names, columns = y.columns, [column.to_numpy() for column in y]
     elif (array := np.asarray(y)).dtype.names:
         names = list(array.dtype.names)
         columns = [array[name] for name in names]
     else:
-        names = list(getattr(y, "columns", "01"))
+        names = ["0", "1"]
         columns = list(array.T) if array.ndim == 2 else []
     if len(columns) != 2:
         raise ValueError(
@@ -52,6 +56,12 @@ def _time_and_event(y: Any) -> tuple[Any, Any]:
     is_flag = [column.dtype.kind == "b" for column in columns]
     if is_flag == [True, False] or first in ("event", "status") or second == "time":
         columns.reverse()
+    if {first, second} & _CENSORING_NAMES:
+        warn(
+            "y has a column named for censoring, but its 1 is read as an event. If it "
+            "marks the censored, invert it; either way, name it 'event'.",
+            DataWarning,
+        )
     return columns[0], columns[1]
 
 

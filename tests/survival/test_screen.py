@@ -1,10 +1,12 @@
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
+from skbiomarker.exceptions import DataWarning
 from skbiomarker.stats import adjust_pvalues
 from skbiomarker.survival import CoxRegression, CoxSelector, cox_screen
 from tests.survival.common import TREATED, X, Y, survival_times, trial
@@ -149,3 +151,14 @@ def test_containers_and_threads_give_one_answer():
 def test_bad_input(arguments, message):
     with pytest.raises(ValueError, match=message):
         cox_screen(**{"X": X, "y": Y} | arguments)
+
+
+def test_a_polars_frame_may_have_the_event_first():
+    y = pl.DataFrame({"died": Y[:, 1] == 1, "days": Y[:, 0]})
+    assert cox_screen(X, y).equals(cox_screen(X, Y))
+
+
+@pytest.mark.parametrize("name", ["censored", "CNSR"])
+def test_a_column_of_censoring_is_not_taken_for_events_in_silence(name):
+    with pytest.warns(DataWarning, match="read as an event"):
+        cox_screen(X, pd.DataFrame({"time": Y[:, 0], name: 1 - Y[:, 1]}))
