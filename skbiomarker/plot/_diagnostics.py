@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
-from sklearn.utils.validation import check_is_fitted
+from sklearn.exceptions import NotFittedError
 
+from .._estimators import steps_of
 from .._validation import check_same_rows, check_vector
 from ._style import CASES, CONTROLS, GUIDE, LEVELS, MOST_VECTOR_POINTS, open_axes, plain
 
@@ -49,7 +50,7 @@ class PValueDisplay:
 
         Parameters
         ----------
-        estimator : selector with ``pvalues_``
+        estimator : selector with ``pvalues_``, or a pipeline that holds one
             The adaptive test's are weighted and pile up at 1, so those of its shift
             test are drawn.
         ax : Axes, optional
@@ -58,7 +59,13 @@ class PValueDisplay:
         -------
         PValueDisplay
         """
-        check_is_fitted(estimator, "pvalues_")
+        tests = [step for step in steps_of(estimator) if hasattr(step, "pvalues_")]
+        if not tests:
+            raise NotFittedError(
+                f"{type(estimator).__name__} has no pvalues_. Give a fitted selector "
+                "that tests the features, or a pipeline that holds one."
+            )
+        estimator = tests[-1]
         own = estimator.summary() if hasattr(estimator, "summary") else {}
         return cls(own.get("pvalue_shift", estimator.pvalues_)).plot(ax)
 

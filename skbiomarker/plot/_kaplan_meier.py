@@ -137,7 +137,9 @@ class KaplanMeierDisplay:
         z = ndtri((1 + check_number("confidence_level", confidence_level, 0, 1)) / 2)
         survival = check_survival(y, require_event=False)
         labels = ["All"] * len(survival) if groups is None else groups
-        codes, names = pd.factorize(_as_labels(labels, "groups"), sort=True)
+        checked = _as_labels(labels, "groups")
+        has_order = isinstance(getattr(labels, "dtype", None), pd.CategoricalDtype)
+        codes, names = pd.factorize(labels if has_order else checked, sort=True)
         check_same_rows(y=y, groups=groups)
         curves = {
             name: _kaplan_meier(survival[codes == code], z)

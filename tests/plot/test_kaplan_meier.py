@@ -1,5 +1,6 @@
 import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from scipy.stats import chi2
@@ -50,3 +51,10 @@ def test_bad_input():
         KaplanMeierDisplay.from_predictions(Y, ["a"] * 11 + [None])
     with pytest.raises(ValueError, match="0 or 1"):
         KaplanMeierDisplay.from_estimator(CoxRegression().fit(X, Y), X, Y)
+
+
+def test_categories_keep_their_order():
+    groups = pd.cut([9, 1, 5, 1], 3, labels=["low", "middle", "high"])
+    display = KaplanMeierDisplay.from_predictions([(2, 1)] * 4, groups)
+    sizes = [(name, curve.at_risk.iloc[0]) for name, curve in display.curves.items()]
+    assert sizes == [("low", 2), ("middle", 1), ("high", 1)]

@@ -4,6 +4,8 @@ import pandas as pd
 import pytest
 from sklearn.exceptions import NotFittedError
 from sklearn.feature_selection import SelectKBest
+from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
 
 from skbiomarker import AdaptiveSelector, screen
 from skbiomarker.plot import (
@@ -80,3 +82,9 @@ def test_the_map_of_samples_separates_a_batch():
     by_age = SampleMapDisplay.from_result(result, color_by=[*range(1, 60), np.nan])
     sizes = {level: len(p.get_offsets()) for level, p in by_age.points_.items()}
     assert sizes == {"≤ 15": 15, "≤ 30": 15, "≤ 44": 14, "≤ 59": 15, "other": 1}
+
+
+def test_pvalues_come_from_the_selector_in_a_pipeline():
+    X, y = np.random.default_rng(0).normal(size=(20, 30)), np.arange(20) % 2
+    model = make_pipeline(SelectKBest(k=3), GaussianNB()).fit(X, y)
+    assert PValueDisplay.from_estimator(model).pvalues is model[0].pvalues_
