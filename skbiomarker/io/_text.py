@@ -37,18 +37,10 @@ def _read_bytes(path: Path) -> bytes:
     return data
 
 
-def _decode(data: bytes, encoding: str | None) -> tuple[str, str]:
-    try:
-        return data.decode(encoding or "utf-8"), encoding or "utf-8"
-    except UnicodeError:
-        if encoding:
-            raise
-        return guess_bytes(data)  # which takes as long as parsing the numbers
-
-
 def _read_lines(path: Path, encoding: str | None, log: Log) -> list[str]:
+    data = _read_bytes(path)
     try:
-        text, used = _decode(_read_bytes(path), encoding)
+        text, used = (data.decode(encoding), None) if encoding else guess_bytes(data)
     except (UnicodeError, LookupError) as error:
         raise ValueError(
             f"{path.name} cannot be read with `encoding` {encoding!r}: {error}."
@@ -58,7 +50,7 @@ def _read_lines(path: Path, encoding: str | None, log: Log) -> list[str]:
             f"{path.name} is not a text file. A workbook needs its usual extension, "
             "and any archive but .gz and .bz2 must be unpacked."
         )
-    if not (encoding or used.startswith("utf")):
+    if used and not used.startswith("utf"):
         log.note(
             f"{path.name} is not UTF-8, and was read as Western European text. If "
             "its names look wrong, set `encoding`.",
