@@ -71,7 +71,7 @@ class Study:
             See `~skbiomarker.preprocessing.MedianNormalizer`.
         scale : {"log", "linear"}, optional
             The scale of the data as they are. Unless the format or `log` settles it,
-            they are taken for logarithms if no value is above 64.
+            the normaliser guesses it.
 
         Returns
         -------

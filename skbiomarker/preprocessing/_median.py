@@ -42,6 +42,15 @@ def _offsets(lines: NDArray[Any], usual: Any = 0) -> NDArray[Any]:
     return _by_blocks(lambda block: nan_median(block - usual, axis=1), lines)
 
 
+def _look_linear(values: NDArray[Any]) -> bool:
+    """Tell values too large for logarithms, or spread as proportions are."""
+    largest = np.fmax.reduce(values, axis=None)
+    if largest > _LARGEST_LOG or (values < 0).any():
+        return largest > _LARGEST_LOG
+    n_large = np.count_nonzero(values > largest / _LARGEST_LOG)
+    return bool(2 * n_large < np.count_nonzero(values > 0))
+
+
 class MedianNormalizer(CellwiseTransformer):
     """Give every sample the same median.
 
@@ -59,7 +68,8 @@ class MedianNormalizer(CellwiseTransformer):
         The scale of the input. Samples are shifted on "log" and multiplied on
         "linear". There the median is that of the logarithms; values of zero or less
         enter it as missing ones do, and zeros stay zeros. By default the data
-        are taken for logarithms if no value is above 64.
+        are taken for linear if a value is above 64 or, with none negative, above 64
+        times the median of the positive ones.
 
     Attributes
     ----------
@@ -126,9 +136,7 @@ class MedianNormalizer(CellwiseTransformer):
     def _fit(self, values: NDArray[Any]) -> NDArray[Any]:
         """Fit, and return the samples' medians."""
         check_option("scale", self.scale, ("log", "linear", None))
-        self.scale_ = self.scale or (
-            "linear" if (values > _LARGEST_LOG).any() else "log"
-        )
+        self.scale_ = self.scale or ("linear" if _look_linear(values) else "log")
         logs = self._logs(values)
         # One sweep of median polish, so that a feature seen only in the strong
         # samples does not get their level.

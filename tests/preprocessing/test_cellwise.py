@@ -132,3 +132,12 @@ def test_medians_of_short_and_long_rows_are_numpys(width):
     assert np.isnan(nan_median(np.full(width, np.nan)))
     at_once = MedianNormalizer().fit_transform(X)
     np.testing.assert_array_equal(at_once, MedianNormalizer().fit(X).transform(X))
+
+
+def test_proportions_are_scaled_so_that_their_zeros_stay_tied():
+    counts = np.random.default_rng(0).lognormal(2, 2, (20, 300)).astype(int)
+    shares = counts / counts.sum(axis=1, keepdims=True)
+    np.testing.assert_array_equal(
+        MedianNormalizer().fit_transform(shares) == 0, counts == 0
+    )
+    assert MedianNormalizer().fit(np.log1p(counts)).scale_ == "log"
