@@ -43,7 +43,8 @@ class Matrix:
 
     def name(self, column: int) -> Any:
         """Return what the user calls a column."""
-        return int(column) if self.columns is None else self.columns[int(column)]
+        name = column if self.columns is None else self.columns[int(column)]
+        return name.item() if isinstance(name, np.generic) else name
 
     def reject_infinity(self, column: int) -> NoReturn:
         """Raise the error for an infinite value in `column`."""
@@ -122,17 +123,21 @@ def _from_array(X: Any, columns: Any = None) -> Matrix:
 def _from_pandas(X: pd.DataFrame) -> Matrix:
     # read_csv stores each column apart, and then `iloc` takes 20 times as long as a t
     # test. pandas has no public way round that short of copying the frame.
-    is_plain = hasattr(X, "_get_column_array") and all(
-        isinstance(dtype, np.dtype) and dtype.kind in "biuf"
-        for dtype in set(X.dtypes.tolist())
+    store = getattr(X, "_mgr", None)
+    stored = [block.values for block in getattr(store, "blocks", ())]
+    dtypes = {values.dtype for values in stored}
+    is_plain = all(hasattr(store, name) for name in ("blknos", "blklocs")) and all(
+        isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in dtypes
     )
-    if is_plain and getattr(getattr(X, "_mgr", None), "nblocks", 0) == 1:
+    if is_plain and len(stored) == 1:
         return _from_array(X.to_numpy(), X.columns)  # a view
 
     def read(start: int, stop: int) -> NDArray[Any]:
         if is_plain:
-            chosen = range(X.shape[1])[start:stop]
-            return np.array(list(map(X._get_column_array, chosen))).T
+            blocks, rows = X._mgr.blknos[start:stop], X._mgr.blklocs[start:stop]
+            places = zip(blocks.tolist(), rows.tolist(), strict=True)
+            columns = [stored[block][row] for block, row in places]
+            return np.concatenate(columns).reshape(-1, len(X)).T
         part = X.iloc[:, start:stop]
         block = part.to_numpy()
         if block.dtype.kind in "biuf":

@@ -17,7 +17,7 @@ from ._rank_statistics import ScoreSum
 from ._rescaling import choose_rescaling
 from ._scores import Scores
 from ._study import Study, check_study
-from ._weighted_screen import WeightedScreen, weighted_screen
+from ._weighted_screen import WeightedScreen, example_features, weighted_screen
 from ._weights import Marker
 
 
@@ -149,8 +149,10 @@ def adaptive_test(
     """
     study = check_study(X, y, alternative, pos_label, covariates, strata, n_jobs)
     marker, count = _check_marker(prevalence, shift), _check_factors(n_factors, study)
-    rescale = choose_rescaling(study)
-    raw = weighted_screen(study, marker, rescale)
+    examples = example_features(study)
+    rescale = choose_rescaling(study, examples)
+    raw = weighted_screen(study, marker, rescale, examples=examples)
+    del examples  # to make room
     step = FactorStep(study, raw, marker, rescale, count)
     if not len(factors := step.estimate()):
         return _best_tests(raw, raw, 0)
@@ -198,10 +200,11 @@ def _best_tests(
     n_sides, size = tests.pvalue.shape[1:]
     with np.errstate(divide="ignore"):
         charged = np.maximum(tests.pvalue, 1e-300) * n_sides / tests.weight
-    strength = (tests.z - np.log10(charged)).reshape(-1, size)
-    best, features = strength.argmax(axis=0), np.arange(size)
-    test, side = np.divmod(best, n_sides)
-    pvalue = charged.min(axis=(0, 1))
+    pvalue, features = charged.min(axis=(0, 1)), np.arange(size)
+    strength = np.subtract(tests.z, np.log10(charged, out=charged), out=charged)
+    test, side = np.divmod(strength.reshape(-1, size).argmax(axis=0), n_sides)
+    statistic = strength[test, side, features]
+    del charged, strength
     is_tested = ~np.isnan(pvalue)
     if least_q:
         ranks = np.searchsorted(np.sort(pvalue), pvalue, "right")
@@ -210,7 +213,7 @@ def _best_tests(
     is_subset = (test % 2 == 1) & (responders < 0.75)
     own = np.minimum(n_sides * raw.pvalue.min(axis=1), 1)
     return AdaptiveScores(
-        strength[best, features],
+        statistic,
         np.minimum(pvalue, 1),
         effect=raw.effect,
         n_cases=raw.counts[0],

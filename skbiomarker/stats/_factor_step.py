@@ -46,8 +46,7 @@ class FactorStep:
         is_tested = ~np.isnan(self.raw.pvalue[0, 0])
         return np.flatnonzero(is_tested & is_measured & (self.raw.tied_share <= 0.2))
 
-    @cached_property
-    def _panel(self) -> Floats:
+    def _read_panel(self) -> Floats:
         n_samples, n_features = self.study.matrix.shape
         size = max(200, min(3000, 2**19 // n_samples), min(1000, n_features // 40))
         measured = self.raw.counts.sum(axis=0)[self.adjustable]
@@ -57,22 +56,16 @@ class FactorStep:
         self.rescale(dense_block(values, self.study.n_cases))
         return values
 
-    @cached_property
-    def _scaled(self) -> Floats:
-        return standardize(without_confounders(self.study, self._panel))[0]
-
-    def estimate(self, excluded: NDArray[np.bool_] | None = None) -> Floats:
-        """Return the factors of the panel without its `excluded` features."""
+    def estimate(self, panel: Floats | None = None) -> Floats:
+        """Return the factors of the whole panel, or of a part of it."""
         n_samples = len(self.study.order)
         df = n_samples - len(self.study.covariates) - self.study.strata.max() - 1
         count = min(10, (df + 1) // 15) if self.n_factors is None else self.n_factors
         fewest = FEWEST_FEATURES if self.n_factors is None else count + 1
-        none = np.empty((0, n_samples))
         if count < 1 or len(self.adjustable) < fewest:
-            return none
-        scaled = self._scaled if excluded is None else self._scaled[~excluded]
-        if len(scaled) < len(self._scaled) / 3:  # too few nulls to tell factors by
-            return none
+            return np.empty((0, n_samples))
+        panel = self._read_panel() if panel is None else panel
+        scaled = standardize(without_confounders(self.study, panel))[0]
         components = leading_components(scaled, count)
         if self.n_factors is None:
             count = count_above_noise(components, scaled, df)
@@ -85,7 +78,7 @@ class FactorStep:
         """
         raw, where = self.raw, np.s_[..., self.adjustable]
         new = self._screen(self.study.subset(self.adjustable), factors, self.rescale)
-        pvalue, weight, z, share = (np.stack([array, array]) for array in raw[:4])
+        pvalue, weight, z, share = tests = [np.stack([each, each]) for each in raw[:4]]
         # A hit must lean the way that was asked for in the data as given, too.
         agrees = (raw.pvalue[where] < 0.5) & ~np.isnan(new.pvalue)
         pvalue[1][where] = np.where(agrees, new.pvalue, 1)
@@ -96,8 +89,8 @@ class FactorStep:
         weight[0][where] /= 2
         budget = weight[0][where].sum(axis=0).mean(axis=-1, keepdims=True)
         weight[1][where] = np.nan_to_num(_evenly_shared(new.weight)) * budget
-        tests = map(np.concatenate, (pvalue, weight, z, share))
-        return WeightedScreen._make([*tests, *raw[4:]])
+        joined = (each.reshape(-1, *each.shape[2:]) for each in tests)
+        return WeightedScreen._make([*joined, *raw[4:]])
 
     def label_qvalues(self, factors: Floats) -> Floats:
         """Test the factors themselves: many markers that move together form one."""
@@ -110,9 +103,10 @@ class FactorStep:
         Markers in either direction count, since both leak the label into a factor.
         Suspect factors are left in at first, as they would hide their own markers.
         """
-        panel, removed = self._as_study(self._panel), factors[~is_suspect]
+        values, removed = self._read_panel(), factors[~is_suspect]
+        panel = self._as_study(values)
         raw = _smallest(weighted_screen(panel, self.marker, unchanged))
-        excluded = np.zeros(len(self._panel), dtype=bool)
+        excluded = np.zeros(len(values), dtype=bool)
         for _ in range(_ROUNDS):
             adjusted = _smallest(self._screen(panel, removed, unchanged))
             sides = np.minimum(2 * np.fmin(raw, adjusted), 1)
@@ -120,7 +114,9 @@ class FactorStep:
             if np.count_nonzero(suspects != excluded) <= 0.1 * suspects.sum():
                 break
             excluded = suspects
-            factors = removed = self.estimate(excluded)
+            if excluded.mean() > 2 / 3:  # too few nulls to tell factors by
+                return factors[:0]
+            factors = removed = self.estimate(values[~excluded])
             if not len(factors):
                 break
         return factors

@@ -74,8 +74,10 @@ def _describe(
         n_values[j] = n = stored + zeros
         if not stored or not 0 < row[stored - 1] - row[0] < np.inf:
             continue
-        run, longest, first_zero = 0, 0, 0
-        for i in range(stored):
+        repeats, run, longest, first_zero = zeros, 0, 1, 0
+        for i in range(stored - 1):
+            repeats += row[i] == row[i + 1]
+        for i in range(stored if repeats else 0):
             is_repeat = i > 0 and row[i] == row[i - 1]
             run = run + 1 if is_repeat else 1 + zeros * (row[i] == 0)
             longest = max(longest, run)

@@ -1,30 +1,29 @@
 """Put raw intensities on a log-like scale, on which factors and markers add."""
 
 import numpy as np
-from numpy.typing import NDArray
 
+from .._typing import Floats
 from ._block import Block, dense_block
 from ._profiles import describe
 from ._study import Study
-from ._weighted_screen import Edit, example_features, unchanged
-from ._weights import FEWEST_FEATURES
+from ._weighted_screen import Edit, unchanged
 
 
-def choose_rescaling(study: Study) -> Edit:
+def choose_rescaling(study: Study, examples: Floats) -> Edit:
     """Take logs if the typical feature is skewed, and far less so after them.
 
     Covariates are taken to act on the scale that the user chose.
     """
-    if study.matrix.shape[1] < FEWEST_FEATURES or len(study.covariates):
+    if not len(examples) or len(study.covariates):
         return unchanged
-    examples = np.sort(example_features(study).values()[::4])
+    examples = np.sort(examples[::4])
     if (before := _typical_skew(examples)) < 1:
         return unchanged
     _take_logs(dense_block(examples, study.n_cases))
     return _take_logs if _typical_skew(examples) < 0.7 * before else unchanged
 
 
-def _typical_skew(ordered: NDArray[np.float64]) -> float:
+def _typical_skew(ordered: Floats) -> float:
     shape = describe(ordered).shape
     return abs(float(np.median(shape[0] + shape[-1])))
 

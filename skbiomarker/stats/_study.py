@@ -63,15 +63,23 @@ class Study:
         if len(features) == whole.shape[1]:
             return self
         span = max(16, (self._cells_per_cut or 2**20) // whole.shape[0])
+        span, samples = (
+            whole.shape[1] if whole.is_view else span,
+            np.arange(whole.shape[0]),
+        )
 
         def read(start: int, stop: int) -> Any:
             wanted = features[start:stop]
             runs = np.split(wanted, np.flatnonzero(np.diff(wanted // span)) + 1)
-            parts = [whole.read(r[0], r[-1] + 1)[:, r - r[0]] for r in runs]
-            return sparse.hstack(parts, "csc") if whole.is_sparse else np.hstack(parts)
+            cuts = ((whole.read(r[0], r[-1] + 1), r - r[0]) for r in runs)
+            if whole.is_sparse:
+                return sparse.hstack([cut[:, chosen] for cut, chosen in cuts], "csc")
+            parts = [Block(cut, samples, 0).rows(chosen) for cut, chosen in cuts]
+            return (parts[0] if len(parts) == 1 else np.concatenate(parts)).T
 
-        columns = range(whole.shape[1]) if whole.columns is None else whole.columns
-        names = np.array(columns, dtype=object)[features]
+        names = features
+        if whole.columns is not None:
+            names = np.asarray(whole.columns, dtype=object)[features]
         shape = whole.shape[0], len(features)
         matrix = replace(whole, shape=shape, read=read, columns=names, is_view=False)
         return replace(self, matrix=matrix)

@@ -6,6 +6,7 @@ from scipy import sparse
 from scipy.special import comb
 
 from .._docstrings import shared_docs
+from .._parallel import map_column_ranges
 from .._validation import warn
 from ..exceptions import DataWarning
 from ._block import Block
@@ -142,7 +143,13 @@ def _t_scores(study: Study, contrast: Contrast) -> Scores:
     with np.errstate(divide="ignore", invalid="ignore"):
         t = contrast.estimate / (contrast.sd * contrast.factor)
     t = np.abs(t) if len(study.signs) == 2 else study.signs[0] * t
-    pvalue = student_tail(t, contrast.df)
+    parts = map_column_ranges(
+        lambda start, stop: student_tail(t[start:stop], contrast.df[start:stop]),
+        (1, len(t)),
+        n_jobs=study.n_jobs,
+        cells=2**14,
+    )
+    pvalue = np.concatenate(parts)
     n1, n0 = contrast.counts
     if (perfect := np.flatnonzero(np.isinf(t))).size:
         warn(

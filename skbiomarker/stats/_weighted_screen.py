@@ -59,11 +59,13 @@ def spread_evenly(features: NDArray[np.intp], count: int) -> NDArray[np.intp]:
     return features[np.linspace(0, len(features) - 1, count).astype(np.intp)]
 
 
-def example_features(study: Study) -> Study:
-    """Return the features from which the weights are learned."""
+def example_features(study: Study) -> Floats:
+    """Return, as rows, the features from which the weights are learned, if any."""
     n_samples, n_features = study.matrix.shape
+    if n_features < FEWEST_FEATURES:
+        return np.empty((0, n_samples))
     count = min(1000, max(200, 2**18 // n_samples))
-    return study.subset(spread_evenly(np.arange(n_features), count))
+    return study.subset(spread_evenly(np.arange(n_features), count)).values()
 
 
 def without_confounders(study: Study, values: Floats) -> Floats:
@@ -75,9 +77,16 @@ def without_confounders(study: Study, values: Floats) -> Floats:
 
 
 def weighted_screen(
-    study: Study, marker: Marker, rescale: Edit, adjust: Edit | None = None
+    study: Study,
+    marker: Marker,
+    rescale: Edit,
+    adjust: Edit | None = None,
+    examples: Floats | None = None,
 ) -> WeightedScreen:
-    """Test every feature. `rescale` keeps the order of values; `adjust` need not."""
+    """Test every feature. `rescale` keeps the order of values; `adjust` need not.
+
+    `examples` saves reading the `example_features` again, and is overwritten.
+    """
     # Enumeration at 30 samples would take seconds for each of the several passes.
     exact = 18 if study.matrix.shape[1] >= FEWEST_FEATURES else EXACT_UP_TO
     tests = [
@@ -112,7 +121,8 @@ def weighted_screen(
     weight = np.full_like(pvalue, 0.5)
     tested = ~np.isnan(pvalue[0, 0])
     if np.count_nonzero(tested) >= FEWEST_FEATURES:
-        block = dense_block(example_features(study).values(), study.n_cases)
+        examples = example_features(study) if examples is None else examples
+        block = dense_block(examples, study.n_cases)
         prepare(block)
         examples = in_order(block)
         own = profiles if tested.all() else profiles.take(tested)

@@ -107,13 +107,14 @@ def _log_ratios(profiles: Profiles, plain: Profiles, planted: Profiles) -> Float
 
 def _fit_logistic(design: Floats) -> Floats:
     """Tell the later half of the columns, the planted ones, from the earlier half."""
-    is_planted = np.arange(design.shape[1]) >= design.shape[1] // 2
+    half = design.shape[1] // 2
+    is_planted = np.repeat([0.0, 1.0], half)
     coefficients, ridge = np.zeros(len(design)), np.eye(len(design))
     weight = np.ones(design.shape[1])
     for step in range(10):
         log_odds = coefficients @ design
         if step > 3:  # plain features that are markers themselves must not blur the fit
-            weight[~is_planted] = expit(4 - log_odds[~is_planted])
+            weight[:half] = expit(4 - log_odds[:half])
         chance = expit(log_odds)
         curvature = (design * (weight * chance * (1 - chance))) @ design.T + ridge
         slope = design @ (weight * (is_planted - chance)) - coefficients

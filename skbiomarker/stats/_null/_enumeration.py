@@ -1,4 +1,4 @@
-"""The exact tail of a sum of k scores out of a few, by meeting in the middle."""
+"""The exact tail of a sum of k scores out of a few, which fall from first to last."""
 
 import math
 
@@ -9,6 +9,35 @@ from ..._jit import kernel
 from ..._typing import Floats
 
 
+@kernel
+def lattice_tails(items: Floats, k: int, thresholds: Floats, lattice: float) -> Floats:
+    """Do as `enumerated_tails` does, far faster, for multiples of `lattice`."""
+    n, most, width = len(items), 0.0, 1
+    losses = np.empty(n, np.int64)
+    for i in range(n):
+        losses[i] = round((items[0] - items[i]) / lattice)
+    for i in range(k):
+        most += items[i]
+        width += losses[n - 1 - i] - losses[i]
+    # ways[c, u] sets of c items so far fall u steps short of the c highest.
+    ways, lengths = np.zeros((k + 1, width), np.int32), np.ones(k + 1, np.int64)
+    ways[0, 0] = 1
+    for i in range(n):
+        for c in range(min(k, i + 1), max(0, k - n + i), -1):
+            shift, length = losses[i] - losses[c - 1], lengths[c - 1]
+            for u in range(length):
+                ways[c, np.uint64(u + shift)] += ways[c - 1, u]
+            lengths[c] = length + shift
+    for u in range(1, width):
+        ways[k, u] += ways[k, u - 1]
+    tails = np.empty(len(thresholds))
+    for i in range(len(thresholds)):
+        steps = min(math.floor((most - thresholds[i]) / lattice), width - 1)
+        tails[i] = ways[k, steps] / ways[k, width - 1] if steps >= 0 else 0.0
+    return tails
+
+
+@kernel
 def enumerated_tails(items: Floats, k: int, thresholds: Floats) -> Floats:
     """Return P(sum of k of the `items` >= threshold), for each threshold.
 
@@ -16,11 +45,14 @@ def enumerated_tails(items: Floats, k: int, thresholds: Floats) -> Floats:
     of the other. The more thresholds, the larger the indexed part.
     """
     n = len(items)
-    indexed = min(n, 20, (n + len(thresholds).bit_length()) // 2)
+    indexed = min(n, 20, (n + 1 + int(math.log2(len(thresholds)))) // 2)
     tolerance = 1e-14 * n * max(items[0], -items[-1])
     first = _subset_sums(items[:indexed], k, tolerance)
     second = _subset_sums(items[indexed:], k, tolerance)
-    return _count_pairs(*first, *second, thresholds) / math.comb(n, k)
+    total = 1
+    for i in range(k):
+        total = total * (n - i) // (i + 1)
+    return _count_pairs(*first, *second, thresholds) / total
 
 
 @kernel
@@ -29,12 +61,8 @@ def _subset_sums(
 ) -> tuple[Floats, Floats, NDArray[np.int64]]:
     """List the distinct sums of c items, rising, at ``starts[c]:starts[c + 1]``."""
     room = 2 ** len(items)
-    sums, ways, new_sums, new_ways = (
-        np.empty(room),
-        np.empty(room),
-        np.empty(room),
-        np.empty(room),
-    )
+    work = np.empty((4, room))
+    sums, ways, new_sums, new_ways = work[0], work[1], work[2], work[3]
     starts, new_starts = np.ones(most + 2, np.int64), np.ones(most + 2, np.int64)
     sums[0], ways[0], starts[0], new_starts[0] = 0.0, 1.0, 0, 0
     for item in items:

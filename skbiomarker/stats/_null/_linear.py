@@ -7,11 +7,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._jit import kernel
+from ..._jit import kernel, summing_kernel
 from ..._typing import Floats
-from .._ranking import EXACT_UP_TO, Ties, block_end, group_by_key, pattern_keys
+from .._ranking import EXACT_UP_TO, Ties, block_end, pattern_keys
 from ._conditioning import power_sums, sum_tail
-from ._enumeration import enumerated_tails
+from ._enumeration import enumerated_tails, lattice_tails
 from ._hypergeometric import Table, log_factorials
 from ._saddlepoint import edgeworth_tail, is_nearly_normal, lumpiness, standard_moments
 
@@ -24,6 +24,14 @@ def _mean_score(cumulative: Floats, start: int, stop: int, lattice: float) -> fl
     if stop - start > 1:
         mean /= stop - start
     return np.rint(mean * (1 / lattice)) * lattice if lattice else mean
+
+
+@summing_kernel
+def _untied_sum(cases: NDArray, cumulative: Floats, n: int) -> float:
+    total = 0.0
+    for i in range(n):
+        total += (cumulative[i + 1] - cumulative[i]) * np.int32(cases[i + 1] - cases[i])
+    return total
 
 
 @kernel
@@ -39,6 +47,9 @@ def score_sums(
     observed = np.empty(len(ends))
     for j in range(len(ends)):
         total, offset = 0.0, offsets[j]
+        if ends[j, n_blocks[j]] == n_blocks[j] and not lattice:
+            observed[j] = _untied_sum(cases[j], cumulative[offset:], n_blocks[j])
+            continue
         for b in range(n_blocks[j]):
             start, stop = offset + ends[j, b], offset + ends[j, b + 1]
             score = _mean_score(cumulative, start, stop, lattice)
@@ -133,18 +144,53 @@ def linear_tails(
             *ties, rows[large], thresholds[large], cumulative, offsets, lattice, table
         )
     if is_small.any():
-        score, size = np.empty((2, EXACT_UP_TO))
-        small = np.flatnonzero(is_small)
-        for group in group_by_key(pattern_keys(*ties)[rows[small]]):
-            queries = small[group]
-            j = rows[queries[0]]
-            own = cumulative[offsets[j] :]
-            count = _distinct_scores(
-                ties.ends[j], ties.n_blocks[j], sizes[j], own, lattice, score, size
-            )
-            items = np.repeat(score[:count], size[:count].astype(np.intp))
-            lowered = thresholds[queries] - _ROUNDING * (1 + np.abs(items).sum())
-            tails[queries] = enumerated_tails(items, int(ties.n_cases[j]), lowered)
+        (small,) = is_small.nonzero()
+        keys = pattern_keys(*ties)[rows[small]]
+        small, keys = small[order := keys.argsort()], keys[order]
+        tails[small] = _exact_tails(
+            *ties, rows[small], keys, thresholds[small], cumulative, offsets, lattice
+        )
+    return tails
+
+
+@kernel
+def _exact_tails(
+    ends: NDArray,
+    n_blocks: NDArray,
+    n_cases: NDArray,
+    n_controls: NDArray,
+    rows: NDArray,
+    keys: NDArray,
+    thresholds: Floats,
+    cumulative: Floats,
+    offsets: NDArray,
+    lattice: float,
+) -> Floats:
+    """Enumerate once for each run of equal `keys`."""
+    tails, start = np.empty(len(rows)), 0
+    score, size = np.empty(EXACT_UP_TO), np.empty(EXACT_UP_TO)
+    for stop in range(1, len(rows) + 1):
+        if stop < len(rows) and keys[stop] == keys[start]:
+            continue
+        j = rows[start]
+        n, own = n_cases[j] + n_controls[j], cumulative[offsets[j] :]
+        items, lowered = np.empty(n), np.empty(stop - start)
+        filled, rounding = 0, _ROUNDING
+        for b in range(
+            _distinct_scores(ends[j], n_blocks[j], n, own, lattice, score, size)
+        ):
+            for _ in range(int(size[b])):
+                items[filled], filled = score[b], filled + 1
+                rounding += _ROUNDING * abs(score[b])
+        for i in range(start, stop):
+            lowered[i - start] = thresholds[i] - rounding
+        if lattice:
+            found = lattice_tails(items, n_cases[j], lowered, lattice)
+        else:
+            found = enumerated_tails(items, n_cases[j], lowered)
+        for i in range(start, stop):
+            tails[i] = found[i - start]
+        start = stop
     return tails
 
 
