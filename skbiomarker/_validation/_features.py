@@ -45,7 +45,7 @@ def check_features(name: str, chosen: Any, matrix: Matrix) -> Positions:
         )
     if given.dtype.kind == "U":
         return _by_name(name, given, matrix)
-    is_zero_one = len(given) == n_features > 2 and np.isin(given, (0, 1)).all()
+    is_zero_one = len(given) > 2 and np.isin(given, (0, 1)).all()
     if given.dtype.kind != "b" and not is_zero_one:
         return _by_integer(name, pd.unique(given.astype(np.intp)), matrix)
     if len(given) != n_features:

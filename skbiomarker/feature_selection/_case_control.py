@@ -1,5 +1,6 @@
 """A selector is a score function of cases and controls, plus the selection rule."""
 
+import math
 from collections.abc import Callable
 from functools import cache
 from inspect import signature
@@ -109,21 +110,23 @@ class RankSelector(CaseControlSelector):
         if not n_tests or self._passes(self.qvalues_).any():
             return
         n_tests = n_tests if self.correction else 1
-        sizes = np.array([[scores.n_cases.max()], [scores.n_controls.max()]])
+        sizes = [(int(scores.n_cases.max()), int(scores.n_controls.max()))]
         if strata is not None:
             is_case, _ = check_labels(y, self.pos_label_)
             codes = check_strata(strata, is_case)
-            sizes = np.array([np.bincount(codes, w) for w in (is_case, ~is_case)], int)
-        n1, n0 = sizes[:, sizes.all(axis=0)]
-        allowed = np.array([self._allowed_controls(count) for count in n0])
-        # The share of all relabellings that give the largest statistic.
-        floor = np.exp((betaln(n1, n0 + 1) - betaln(n1, allowed + 1)).sum())
+            counts = np.array([np.bincount(codes, w) for w in (is_case, ~is_case)], int)
+            sizes = counts.T[counts.all(axis=0)].tolist()
+        floor = 1.0  # the share of all relabellings that give the largest statistic
+        for n1, n0 in sizes:
+            allowed = self._allowed_controls(n0)
+            floor *= math.exp(betaln(n1, n0 + 1) - betaln(n1, allowed + 1))
         floor = min(1.0, floor * (2 if self.alternative == "two-sided" else 1))
         if not self._passes(floor * n_tests):
-            within = "" if strata is None else f" in {len(n1)} strata"
+            within = "" if strata is None else f" in {len(sizes)} strata"
+            n1, n0 = np.sum(sizes, axis=0)
             warn(
-                f"No feature can reach significance on its own with {n1.sum()} cases "
-                f"and {n0.sum()} controls{within}: the smallest possible p-value is "
+                f"No feature can reach significance on its own with {n1} cases "
+                f"and {n0} controls{within}: the smallest possible p-value is "
                 f"{floor:.3g}, and alpha={self.alpha:g} over {n_tests} test(s) asks "
                 f"for {self.alpha / n_tests:.3g}. Add samples, test fewer features, "
                 "or use the moderated t.",

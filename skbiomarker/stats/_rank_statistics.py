@@ -15,8 +15,9 @@ from ._null._ks import hidden_lead, ks_tails, largest_lead
 from ._null._linear import (
     linear_tails,
     outranked_pairs,
+    rank_variance_lost,
     score_sums,
-    variance_lost_to_ties,
+    score_variance_lost,
 )
 from ._null._pauc import controls_in_reach, partial_areas, pauc_tails
 from ._null._sensitivity import cases_above_cutoff, sensitivity_tails
@@ -25,6 +26,8 @@ from ._ranking import EXACT_UP_TO, Ranking, Ties
 
 # The untied null distribution serves at any p-value, only above 0.05, or not at all.
 SLIGHT, LIGHT, HEAVY = range(3)
+# Their limits for a sum. Losing 0.15% of the variance moves a tail of 1e-8 by 2%.
+_LOST_VARIANCE = np.array([0.0015, 0.005])
 
 
 def distinct_designs(n1: NDArray, n0: NDArray) -> tuple[NDArray, NDArray, NDArray]:
@@ -80,13 +83,6 @@ class RankStatistic(ABC):
     def for_strata(self) -> Self:
         """Return the variant that is applied to each stratum."""
         return self
-
-
-def _weigh_by_variance(ties: Ties, rows: NDArray, *scores: NDArray) -> NDArray[np.intp]:
-    """Ties that take 0.15% of the variance move a tail of 1e-8 by about 2%."""
-    sizes = ties.n_cases + ties.n_controls
-    lost = variance_lost_to_ties(ties.ends, ties.n_blocks, sizes, rows, *scores)
-    return np.searchsorted((0.0015, 0.005), lost)
 
 
 def _count_above(fpr: float, n1: Any, n0: Any) -> tuple[Any, Any]:
@@ -177,7 +173,7 @@ class AUC(RankStatistic):
         return linear_tails(ties, rows, sums, *self._scores(ties))
 
     def weigh_ties(self, ties: Ties, rows: NDArray[np.intp]) -> NDArray[np.intp]:
-        return _weigh_by_variance(ties, rows, *self._scores(ties)[:2])
+        return _LOST_VARIANCE.searchsorted(rank_variance_lost(*ties[:2], rows))
 
     def as_untied(self, raw: Floats) -> Floats:
         return np.floor(raw)
@@ -222,7 +218,11 @@ class ScoreSum(RankStatistic):
         return linear_tails(ties, rows, thresholds, *scores, self.exact_up_to)
 
     def weigh_ties(self, ties: Ties, rows: NDArray[np.intp]) -> NDArray[np.intp]:
-        return _weigh_by_variance(ties, rows, *self._scores(ties)[:2])
+        lost = rank_variance_lost(*ties[:2], rows)
+        if lost.min() <= _LOST_VARIANCE[-1]:
+            scores = self._scores(ties)[:2]
+            lost = np.maximum(lost, score_variance_lost(*ties[:2], rows, *scores))
+        return _LOST_VARIANCE.searchsorted(lost)
 
     def null_scale(self, n1: Any, n0: Any) -> tuple[Any, Any]:
         tables, which = self._tables(n1, n0)

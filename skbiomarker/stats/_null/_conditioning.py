@@ -94,7 +94,7 @@ def _sum_pieces(
                     kept += 1
             kept_score, kept_size = work[1, :kept], work[2, :kept]
             centred, weight = work[3, :kept], work[4, :kept]
-            urn = _describe(kept_score, kept_size, lattice, centred)
+            urn = _measure(kept_score, kept_size, lattice, centred)
         n, split = urn.n, -1
         estimate = _exact_piece(kept_score, kept_size, n, k, threshold, log_factorial)
         if math.isnan(estimate):
@@ -148,6 +148,8 @@ def _exact_piece(
 ) -> float:
     """Return the tail if it has a closed form, else NaN."""
     last = len(score) - 1
+    if not k * score[last] < threshold <= k * score[0]:
+        return 1.0 if threshold <= k * score[last] else 0.0
     smallest = largest = 0.0
     b, needed = last, float(k)
     while needed > size[b]:
@@ -201,7 +203,7 @@ def power_sums(
 
 
 @kernel
-def _describe(score: Floats, size: Floats, lattice: float, centred: Floats) -> _Urn:
+def _measure(score: Floats, size: Floats, lattice: float, centred: Floats) -> _Urn:
     span, unevenness = 0.0, 0
     for b in range(1, len(score)):
         unevenness += (score[b - 1] - score[b] != score[0] - score[1]) | (size[b] != 1)

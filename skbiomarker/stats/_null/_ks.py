@@ -20,7 +20,8 @@ def largest_lead(
     """Return the observed statistic of each feature."""
     observed = np.empty(len(ends))
     for j in range(len(ends)):
-        n1, n, lead = n_cases[j], n_cases[j] + n_controls[j], 0
+        # Products of two 32-bit numbers vectorise.
+        n1, n, lead = np.int32(n_cases[j]), np.int32(n_cases[j] + n_controls[j]), 0
         for b in range(n_blocks[j] + 1):
             lead = max(lead, cases[j, b] * n - ends[j, b] * n1)
         observed[j] = lead

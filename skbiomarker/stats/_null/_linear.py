@@ -58,45 +58,56 @@ def score_sums(
     return observed
 
 
-@kernel
+@summing_kernel
 def outranked_pairs(ends: NDArray, n_blocks: NDArray, cases: NDArray) -> Floats:
-    """Return the Mann-Whitney U of each feature, in integer arithmetic."""
+    """Return the Mann-Whitney U of each feature."""
     observed = np.empty(len(ends))
     for j in range(len(ends)):
-        doubled = 0
+        doubled = 0.0
         for b in range(n_blocks[j]):
-            doubled += (ends[j, b + 1] - ends[j, b]) * (cases[j, b + 1] + cases[j, b])
-        observed[j] = (doubled - cases[j, n_blocks[j]] ** 2) / 2
+            size = np.int32(ends[j, b + 1] - ends[j, b])
+            doubled += float(size) * np.int32(cases[j, b + 1] + cases[j, b])
+        observed[j] = (doubled - float(cases[j, n_blocks[j]]) ** 2) / 2
     return observed
 
 
+@summing_kernel
+def rank_variance_lost(ends: NDArray, n_blocks: NDArray, rows: NDArray) -> Floats:
+    """Return the share of the ranks' variance that ties take."""
+    shares = np.empty(len(rows))
+    for at, j in enumerate(rows):
+        lost, row = 0.0, ends[j]
+        for b in range(n_blocks[j]):
+            size = float(np.int32(row[b + 1] - row[b]))
+            lost += size * (size * size - 1)
+        shares[at] = lost / float(row[n_blocks[j]]) ** 3
+    return shares
+
+
 @kernel
-def variance_lost_to_ties(
+def score_variance_lost(
     ends: NDArray,
     n_blocks: NDArray,
-    sizes: NDArray,
     rows: NDArray,
     cumulative: Floats,
     offsets: NDArray,
 ) -> Floats:
-    """Return the share of variance that ties take, from scores or ranks if more."""
+    """Return the share of the scores' variance that ties take."""
     shares = np.empty(len(rows))
     measured, squares, one = np.int64(-1), 0.0, np.uint64(1)
     for at, j in enumerate(rows):
-        n, own = sizes[j], cumulative[offsets[j] :]
-        if measured != offsets[j] << 32 | n:
-            measured, squares = offsets[j] << 32 | n, 0.0
+        n, own, lost = ends[j, n_blocks[j]], cumulative[offsets[j] :], 0.0
+        if measured != offsets[j]:
+            measured, squares = offsets[j], 0.0
             for i in range(n):
                 squares += (own[i + 1] - own[i] - own[n] / n) ** 2
-        of_scores = of_ranks = 0.0
         for b in range(n_blocks[j]):
             start, stop = np.uint64(ends[j, b]), np.uint64(ends[j, b + 1])
             size = float(ends[j, b + 1] - ends[j, b])
             if size > 1:
                 drop = own[start + one] - own[start] - own[stop] + own[stop - one]
-                of_scores += drop * drop * size * (size + 1) / (size - 1)
-                of_ranks += size * (size * size - 1)
-        shares[at] = max(of_scores / (12 * squares), of_ranks / float(n) ** 3)
+                lost += drop * drop * size * (size + 1) / (size - 1)
+        shares[at] = lost / (12 * squares)
     return shares
 
 

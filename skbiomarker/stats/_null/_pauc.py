@@ -12,6 +12,7 @@ from ._hypergeometric import Table, log_choose, log_factorials, log_pmf
 from ._pauc_mixture import mixture_tails
 from ._pauc_walk import last_strip, walk_tails
 
+_RECURRENCE, _WALK, _MIXTURE = range(3)
 # Limits on the steps of the two exact methods; the first admits 500 per group.
 _UNTIED_STEPS = 500**3
 _WALK_STEPS = 2e6
@@ -55,30 +56,45 @@ def partial_areas(
 def pauc_tails(ties: Ties, rows: NDArray, thresholds: Floats, max_fpr: float) -> Floats:
     """Use an exact method where it is affordable, and the mixture elsewhere."""
     reach = controls_in_reach(max_fpr, ties.n_controls)
-    n1, n0, width = ties.n_cases[rows], ties.n_controls[rows], reach[rows]
-    table = log_factorials((n1 + n0).max())
+    table = log_factorials((ties.n_cases + ties.n_controls).max())
     targets = thresholds - 1e-11 * np.abs(thresholds)
-    strips = np.ceil(width)
-    height = np.minimum(
-        n1, np.maximum((2 * strips + 40) * n1 / n0, 2 * targets / width)
-    )
-    n_blocks = ties.n_blocks[rows]
-    passed = ties.ends[rows, n_blocks]
-    by_recurrence = passed == n_blocks
-    by_recurrence &= (strips * height**2 <= _UNTIED_STEPS) | (np.maximum(n1, n0) <= 500)
-    depth = 2 * (strips * (n1 + n0) / n0 + targets / width)
-    depth *= (n_blocks + 1) / (passed + 1)
-    budget = np.where(strips <= _FEW_STRIPS, _NARROW_WALK_STEPS, _WALK_STEPS)
-    by_walk = (strips * (targets + 1) * depth <= budget) | (n1 + n0 <= EXACT_UP_TO)
-    tails = np.empty(len(rows))
-    chosen = np.flatnonzero(by_recurrence)
-    for group in group_by_key(strips[chosen]) if chosen.size else ():
+    methods, tails = _choose_methods(*ties, rows, targets, reach), np.empty(len(rows))
+    (chosen,) = (methods == _RECURRENCE).nonzero()
+    for group in group_by_key(np.ceil(reach[rows[chosen]])) if chosen.size else ():
         at = chosen[group]
-        tails[at] = _untied_tails(n1[at], n0[at], width[at], targets[at], table)
-    for method, mask in (walk_tails, by_walk), (mixture_tails, ~by_walk):
-        if (at := np.flatnonzero(mask & ~by_recurrence)).size:
+        n1, n0 = ties.n_cases[rows[at]], ties.n_controls[rows[at]]
+        tails[at] = _untied_tails(n1, n0, reach[rows[at]], targets[at], table)
+    for code, method in (_WALK, walk_tails), (_MIXTURE, mixture_tails):
+        if (at := (methods == code).nonzero()[0]).size:
             tails[at] = method(*ties, rows[at], targets[at], reach, table)
     return tails
+
+
+@kernel
+def _choose_methods(
+    ends: NDArray,
+    n_blocks: NDArray,
+    n_cases: NDArray,
+    n_controls: NDArray,
+    rows: NDArray,
+    targets: Floats,
+    reach: Floats,
+) -> NDArray[np.int64]:
+    methods = np.empty(len(rows), np.int64)
+    for i, j in enumerate(rows):
+        n1, n0, passed = n_cases[j], n_controls[j], ends[j, n_blocks[j]]
+        strips, above = math.ceil(reach[j]), targets[i] / reach[j]
+        height = min(n1, max((2 * strips + 40) * n1 / n0, 2 * above))
+        is_affordable = strips * height**2 <= _UNTIED_STEPS or max(n1, n0) <= 500
+        depth = 2 * (strips * (n1 + n0) / n0 + above) * (n_blocks[j] + 1) / (passed + 1)
+        budget = _NARROW_WALK_STEPS if strips <= _FEW_STRIPS else _WALK_STEPS
+        if passed == n_blocks[j] and is_affordable:
+            methods[i] = _RECURRENCE
+        elif strips * (targets[i] + 1) * depth <= budget or n1 + n0 <= EXACT_UP_TO:
+            methods[i] = _WALK
+        else:
+            methods[i] = _MIXTURE
+    return methods
 
 
 @kernel
@@ -98,7 +114,7 @@ def _untied_tails(
     tails, chances = np.zeros(len(targets)), np.zeros(len(targets))
     active, n_active = np.arange(len(targets)), len(targets)
     ways, at_most = np.ones((1, 1), np.int64), np.ones(1)
-    above = 0
+    above = int(np.int64(0))  # a literal would compile the next step twice
     while n_active:
         most = above * strips
         if above:
