@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from .._validation import check_option, check_vector, warn
+from .._validation import check_option, check_vector
 from .._validation._categories import check_flags
-from ..exceptions import DataWarning
 
 OUTCOMES = ("survival", "binary", "continuous")
 _CENSORING_NAMES = {"censored", "is_censored", "censor", "censoring", "cnsr"}
@@ -57,10 +56,9 @@ def _time_and_event(y: Any) -> tuple[Any, Any]:
     if is_flag == [True, False] or first in ("event", "status") or second == "time":
         columns.reverse()
     if {first, second} & _CENSORING_NAMES:
-        warn(
-            "y has a column named for censoring, but its 1 is read as an event. If it "
-            "marks the censored, invert it; either way, name it 'event'.",
-            DataWarning,
+        raise ValueError(
+            "y has a column named for censoring, in which 1 could mean an event or the "
+            "lack of one. Make it 1 for an event, and name it 'event'."
         )
     return columns[0], columns[1]
 

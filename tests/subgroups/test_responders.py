@@ -185,3 +185,9 @@ def test_integers_may_be_the_names_of_the_columns():
         assert find_responders(X, y, support).hits.index.tolist() == ["672"]
     with pytest.raises(ValueError, match="names or positions"):
         find_responders(X.set_axis([1, 2, 3], axis=1), y, [1])
+
+
+def test_a_zero_one_mask_of_the_wrong_length_is_not_taken_for_positions():
+    X, y = np.random.default_rng(0).normal(size=(40, 6)), np.arange(40) % 2
+    with pytest.raises(ValueError, match="mask of 5 features"):
+        find_responders(X, y, [0, 0, 0, 1, 1])

@@ -6,7 +6,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
-from skbiomarker.exceptions import DataWarning
 from skbiomarker.stats import adjust_pvalues
 from skbiomarker.survival import CoxRegression, CoxSelector, cox_screen
 from tests.survival.common import TREATED, X, Y, survival_times, trial
@@ -159,6 +158,6 @@ def test_a_polars_frame_may_have_the_event_first():
 
 
 @pytest.mark.parametrize("name", ["censored", "CNSR"])
-def test_a_column_of_censoring_is_not_taken_for_events_in_silence(name):
-    with pytest.warns(DataWarning, match="read as an event"):
+def test_a_column_of_censoring_is_not_taken_for_events(name):
+    with pytest.raises(ValueError, match="named for censoring"):
         cox_screen(X, pd.DataFrame({"time": Y[:, 0], name: 1 - Y[:, 1]}))
