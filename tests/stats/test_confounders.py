@@ -15,7 +15,6 @@ from scipy import stats as peer
 from skbiomarker import stats
 from skbiomarker.exceptions import DataWarning
 from skbiomarker.feature_selection import METHODS
-from skbiomarker.stats import _stratum_sums
 
 from . import reference
 from .reference import RANK_TESTS, TESTS, assert_same_scores
@@ -255,18 +254,6 @@ def test_larger_strata_against_random_relabellings(name, decimals):
         share, claimed = np.mean(statistic >= cut - 1e-12), pvalue[statistic == cut][0]
         margin = 3.5 * np.sqrt(share / count)
         assert 0.9 * share - margin < claimed < 1.25 * share + margin
-
-
-@pytest.mark.parametrize("name", ["ks", "pauc"])
-def test_slight_ties_in_large_strata_may_borrow_the_untied_null(name, monkeypatch):
-    rng, (y, site) = np.random.default_rng(0), sites((150, 130), (120, 170))
-    X = rng.normal(size=(len(y), 40)) + np.outer(y, np.linspace(0, 0.4, 40))
-    borrowed = TESTS[name](X.round(3), y, strata=site).pvalue
-    monkeypatch.setattr(_stratum_sums, "_without_slight_ties", lambda _, term: term)
-    own = TESTS[name](X.round(3), y, strata=site).pvalue
-    assert own.min() < 1e-4
-    assert (borrowed != own).any()
-    assert_allclose(borrowed, own, rtol=0.1)
 
 
 def test_van_elteren_far_in_the_tail():

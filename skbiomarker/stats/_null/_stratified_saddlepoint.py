@@ -12,8 +12,15 @@ from numpy.typing import NDArray
 
 from ..._jit import kernel
 from ..._typing import Floats
+from ._conditioning import power_sums
 from ._linear import _mean_score
-from ._saddlepoint import _alignment, normal_tail
+from ._saddlepoint import (
+    _alignment,
+    edgeworth_tail,
+    is_nearly_normal,
+    normal_tail,
+    standard_moments,
+)
 
 _LUMPS = 0.08  # the largest relative error accepted from clustered sums
 
@@ -27,13 +34,30 @@ class StratifiedScores:
         self._n_strata = np.zeros(n_features, np.int64)
         self._totals = np.zeros(n_features)
 
-    def add(self, rows: NDArray[np.intp], *stratum: Any) -> None:
-        """Add a stratum to the features `rows`; see `_add` for what describes it."""
-        _add(self._blocks, self._strata, self._n_strata, self._totals, rows, *stratum)
+    def add(self, *strata: Any) -> None:
+        """Add strata to every feature; see `_add` for what describes them."""
+        _add(self._blocks, self._strata, self._n_strata, self._totals, *strata)
 
-    def tails(self, rows: NDArray[np.intp]) -> Floats:
+    def tails(self) -> Floats:
         """Return P(sum >= the observed one), or NaN if it cannot be trusted."""
-        return _tails(self._blocks, self._strata, self._n_strata, self._totals, rows)
+        return _tails(self._blocks, self._strata, self._n_strata, self._totals)
+
+
+@kernel
+def block_scores(
+    ends: NDArray,
+    n_blocks: NDArray,
+    cumulative: Floats,
+    offsets: NDArray,
+    lattice: float,
+) -> Floats:
+    """Return the score that the samples of each block share, padded with zeros."""
+    scores = np.zeros((len(ends), ends.shape[1] - 1))
+    for i in range(len(ends)):
+        for b in range(n_blocks[i]):
+            start, stop = offsets[i] + ends[i, b], offsets[i] + ends[i, b + 1]
+            scores[i, b] = _mean_score(cumulative, start, stop, lattice)
+    return scores
 
 
 @kernel
@@ -47,38 +71,68 @@ def _add(
     n_blocks: NDArray,
     cases: NDArray,
     factors: Floats,
-    cumulative: Floats,
-    offsets: NDArray,
-    lattice: float,
+    scores: Floats,
 ) -> None:
-    for i, j in enumerate(rows):
-        count, first = n_blocks[i], strata[j, n_strata[j], 0]
-        if count < 2:
-            continue
-        score, size = blocks[0, j, first:], blocks[1, j, first:]
-        mean, n = 0.0, ends[i, count]
-        for b in range(count):
-            start, stop = offsets[i] + ends[i, b], offsets[i] + ends[i, b + 1]
-            score[b] = factors[i] * _mean_score(cumulative, start, stop, lattice)
-            size[b] = stop - start
-            mean += score[b] * size[b] / n
-        for b in range(count):
-            score[b] -= mean
-            totals[j] += score[b] * (cases[i, b + 1] - cases[i, b])
-        n_strata[j] += 1
-        own = strata[j, n_strata[j]]
-        own[0], own[1], own[2] = first + count, cases[i, count], n
+    """Feature j gets the rows ``rows[j]`` of the later arguments, except for -1."""
+    for j in range(len(rows)):
+        for i in rows[j]:
+            if i < 0:
+                continue
+            count, first = n_blocks[i], strata[j, n_strata[j], 0]
+            score, size = blocks[0, j, first:], blocks[1, j, first:]
+            mean, total, n = 0.0, 0.0, ends[i, count]
+            for b in range(count):
+                size[b] = ends[i, b + 1] - ends[i, b]
+                mean += scores[i, b] * size[b]
+            mean /= n
+            for b in range(count):
+                score[b] = factors[i] * (scores[i, b] - mean)
+                total += score[b] * (cases[i, b + 1] - cases[i, b])
+            totals[j] += total
+            n_strata[j] += 1
+            own = strata[j, n_strata[j]]
+            own[0], own[1], own[2] = first + count, cases[i, count], n
 
 
 @kernel
 def _tails(
-    blocks: NDArray, strata: NDArray, n_strata: NDArray, totals: Floats, rows: NDArray
+    blocks: NDArray, strata: NDArray, n_strata: NDArray, totals: Floats
 ) -> Floats:
-    tails, weight = np.empty(len(rows)), np.empty(blocks.shape[2])
-    for i, j in enumerate(rows):
+    tails, weight = np.empty(len(totals)), np.empty(blocks.shape[2])
+    for j in range(len(totals)):
         own = strata[j, : n_strata[j] + 1]
-        tails[i] = _tail(blocks[0, j], blocks[1, j], own, totals[j], weight)
+        tails[j] = _body(blocks[0, j], blocks[1, j], own, totals[j], weight)
+        if math.isnan(tails[j]):
+            tails[j] = _tail(blocks[0, j], blocks[1, j], own, totals[j], weight)
     return tails
+
+
+@kernel
+def _body(
+    score: Floats, size: Floats, strata: NDArray, total: float, weight: Floats
+) -> float:
+    """Use a series, which serves nine features in ten at a fraction of the cost."""
+    variance = third = fourth = freedom = 0.0
+    for s in range(1, len(strata)):
+        start, stop, k, n = strata[s - 1, 0], strata[s, 0], strata[s, 1], strata[s, 2]
+        sums = power_sums(score[start:stop], size[start:stop], weight[start:stop])
+        sd, skewness, kurtosis = standard_moments(n, k, sums[2], sums[3], sums[4])
+        if sd > 0:
+            variance += sd**2
+            third += skewness * sd**3
+            fourth += kurtosis * sd**4
+        for b in range(start, stop):
+            weight[b] = size[b] * (k * (n - k) / n**2)
+        freedom += k * (n - k) / n
+    sd = math.sqrt(variance)
+    z, skewness, kurtosis = total / sd, third / sd**3, fourth / sd**4
+    if not (
+        z < 1.3 and freedom >= 2 + len(strata) and is_nearly_normal(skewness, kurtosis)
+    ):
+        return np.nan
+    lumps = _lumps(score, weight, strata, freedom, sd, max(0.3, z + 0.8) / sd)
+    tail = edgeworth_tail(z, skewness, kurtosis) * (1 + lumps)
+    return min(tail, 1.0) if lumps < _LUMPS else np.nan
 
 
 @kernel
