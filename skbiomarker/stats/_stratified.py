@@ -12,12 +12,13 @@ from numpy.typing import NDArray
 
 from .._jit import kernel
 from .._typing import Floats
+from ._block import dense_block
 from ._null._stratified_saddlepoint import StratifiedScores, block_scores
 from ._rank_statistics import AUC, KolmogorovSmirnov, RankStatistic, ScoreSum
 from ._ranking import EXACT_UP_TO
 from ._sorting import SortedBlock
 from ._stratum_sums import Layer, Rows, own_tails, stratum_weights, untied_tails
-from ._study import Study, dense_block
+from ._study import Study
 
 
 def stratified_tests(

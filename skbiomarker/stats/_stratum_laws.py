@@ -216,7 +216,7 @@ def _leads(ties: Ties, ends: Integers, precision: Precision) -> Laws:
 def _phases(
     ends: Integers, spreads: Floats, n1: Integers, n: Integers, n_bins: Integers
 ) -> tuple[Integers, Floats, Floats, Floats]:
-    """Bin the leads modulo n; count the bins in use, and give edge, mean and variance."""
+    """Bin the leads modulo n; count the used bins, and give edge, mean, variance."""
     row, block = np.nonzero(spreads)
     period, most = n[row], n_bins.max()
     lead = (-ends[row, block] * n1[row] - 1) % period + 1

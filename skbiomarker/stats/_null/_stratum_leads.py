@@ -19,7 +19,7 @@ def lead_tails(
     thresholds: Floats,
     depths: Floats,
 ) -> Floats:
-    """Return the tails of row j at the rising ``thresholds[starts[j]:starts[j + 1]]``.
+    """Return row j's tails at the rising ``thresholds[starts[j]:starts[j + 1]]``.
 
     The first threshold of a row stands for 0. Paths are followed up to ``depths[j]`` SDs.
     """
