@@ -16,12 +16,7 @@ from .._ranking import block_end
 from ._conditioning import sum_tail
 from ._hypergeometric import Table, log_pmf, pmf_step
 from ._pauc_walk import last_strip
-from ._saddlepoint import (
-    edgeworth_tail,
-    is_nearly_normal,
-    normal_tail,
-    standard_moments,
-)
+from ._saddlepoint import is_nearly_normal, normal_tail, standard_moments
 
 
 def mixture_tails(
@@ -72,7 +67,8 @@ def _mixture(
     `score` and `size` receive the blocks passed, scored by minus their mean rank.
     """
     n, strips = n1 + n0, math.ceil(reach)
-    cutoff = math.log(guess) - 12
+    cutoff, share = math.log(guess) - 10, n0 / n
+    smallest, spread = math.exp(cutoff - 3), share * (1 - share)
     pending = [(0.0, 0, 0, 0, 0.0) for _ in range(0)]
     tail = s2 = s3 = s4 = 0.0  # with the sums of the scores' powers
     b = passed = largest = runner_up = 0
@@ -82,9 +78,16 @@ def _mixture(
         squares = s2 - t * mean**2
         cubes = s3 - 3 * mean * s2 + 2 * t * mean**3
         fourths = s4 - 4 * mean * s3 + 6 * mean**2 * s2 - 3 * t * mean**4
+        sd_before = math.sqrt(spread * passed * left / n)
+        sd_controls = math.sqrt(spread * members * (left - members) / left)
         most_before, is_live = min(strips - 1, passed), False
-        for before in range(most_before, max(0, strips - members, passed - n1) - 1, -1):
-            log_chance = log_pmf(before, passed, n0, n, log_factorial)
+        # A control fewer before the block adds at most this to the area.
+        slope = passed / 2 + max(0.0, reach - share * passed) / share
+        scale = min(math.sqrt(spread * max(squares, 0.0)) / slope, members**0.5 / 3)
+        leap = _stride(sd_before, most_before - share * passed, scale)
+        fewest_before = max(0, strips - members, passed - n1)
+        for before in range(most_before - leap // 2, fewest_before - 1, -leap):
+            log_chance = log_pmf(before, passed, n0, n, log_factorial) + math.log(leap)
             if log_chance < cutoff:
                 if before * n < passed * n0:
                     break
@@ -96,33 +99,38 @@ def _mixture(
                 sd, skewness, kurtosis = standard_moments(
                     passed, above, squares, cubes, fourths
                 )
-            is_regular = is_nearly_normal(skewness, kurtosis) and (
-                (6 * largest <= passed and min(above, before) >= 8)
-                or (passed - largest) * above * before >= 25 * t * t
+            is_regular = is_nearly_normal(skewness / 1.5, kurtosis / 1.5) and (
+                (6 * largest <= passed and min(above, before) >= 5)
+                or (passed - largest) * above * before >= 4 * t * t
             )
-            window = 0.05 * sd * is_regular
+            window = 0.15 * sd * is_regular
             controls = max(strips - before, members - n1 + above)
             most, typical = min(members, marked), members * marked / left
-            stride = 1 + members // 64
-            while controls + stride < typical and cutoff - 6 > log_chance + log_pmf(
-                controls + stride, members, marked, left, log_factorial
-            ):
-                controls += stride
+            slope = width**2 * members / (2 * max(typical, width) ** 2)
+            scale = sd / slope / (1 if is_regular else 4)
+            stride = _stride(sd_controls, typical - controls, scale)
+            # Blocks of like size make the area move in steps of that size, but the
+            # more thresholds the mixture has, the more such lumps average out.
+            lumps = (runner_up - 1) / (2 * sd * max(1.0, sd_before / 1.5))
+            lumps /= 1 + min(4.0, 8 * slope * sd_controls / max(runner_up, 1))
+            rare = math.sqrt(2 * (log_chance - cutoff + 3))
+            skipped = typical - rare * (sd_controls + rare / 6) - controls
+            controls += max(0, int(skipped)) // stride * stride + stride // 2
             chance = pooled = pooled_area = first_area = 0.0
-            smallest = math.exp(cutoff - 6)
+            following = target - last_strip(width, above, members - controls, controls)
             while controls <= most:
-                if chance < 1e-250:
-                    chance = math.exp(
+                if chance < 1e-250 or stride > 1:
+                    chance = stride * math.exp(
                         log_chance
                         + log_pmf(controls, members, marked, left, log_factorial)
                     )
-                area = target - last_strip(width, above, members - controls, controls)
                 if not pooled:
-                    first_area = area
+                    first_area = following
                 pooled += chance
-                pooled_area += chance * (area - first_area)
-                chance *= pmf_step(controls, members, marked, left)
-                controls += 1
+                pooled_area += chance * (following - first_area)
+                if stride == 1:
+                    chance *= pmf_step(controls, members, marked, left)
+                controls += stride
                 is_last = controls > most or (controls > typical and chance <= smallest)
                 following = target - last_strip(
                     width, above, members - controls, controls
@@ -135,17 +143,15 @@ def _mixture(
                         tail += pooled * (excess <= 0)
                     else:
                         lattice = 0.5 if largest > 1 else 1.0
-                        z = (
-                            excess - area + (math.ceil(area / lattice) - 0.5) * lattice
-                        ) / sd
-                        doubt = (
+                        rounded = (math.ceil(area / lattice) - 0.5) * lattice
+                        z = (excess - area + rounded) / sd
+                        own, is_close = _series(z, skewness, kurtosis)
+                        error = lumps * max(0.0, z + 0.8)
+                        if is_regular and is_close and error < 0.1:
+                            tail += pooled * min(1.0, own * (1 + error / 2))
+                        elif guess < 1e-14 or 0.001 * guess > pooled * (
                             normal_tail(abs(z)) if is_regular else math.exp(-z * z / 4)
-                        )
-                        # Blocks of like size make the area move in steps of that size.
-                        lumps = (runner_up - 1) * max(0.0, z + 0.8) / (2 * sd)
-                        if is_regular and z < 2.5 and lumps < 0.05:
-                            tail += pooled * edgeworth_tail(z, skewness, kurtosis)
-                        elif pooled * doubt < 0.0003 * guess or guess < 1e-14:
+                        ):
                             tail += pooled * normal_tail(z)
                         else:
                             pending.append((pooled, above, before, b, area))
@@ -161,3 +167,23 @@ def _mixture(
         runner_up = max(runner_up, min(largest, members))
         b, passed, largest = b + 1, passed + members, max(largest, members)
     return tail, pending
+
+
+@kernel
+def _stride(sd: float, room: float, scale: float) -> int:
+    """Return how many counts one term may stand for, as in the midpoint rule.
+
+    The count has this `sd` and is cut off at `room` from its mean, and the tail that it
+    leads to changes over `scale` counts. The rule is all but exact away from a cut.
+    """
+    longest = min(sd / (1.5 if room > 6 * sd else 3.0), 1.2 * scale)
+    return int((longest - 1) / 2) * 2 + 1 if longest >= 3 else 1
+
+
+@kernel
+def _series(z: float, skewness: float, kurtosis: float) -> tuple[float, bool]:
+    """Return the tail by a Cornish-Fisher series, and whether its terms are small."""
+    first, second = skewness * (z * z - 1) / 6, kurtosis * z * (z * z - 3) / 24
+    shifted = z - first - second + skewness**2 * z * (4 * z * z - 7) / 36
+    is_close = abs(z) < 2.5 or abs(first) + abs(second) < 0.04 * abs(z)
+    return normal_tail(shifted), is_close
