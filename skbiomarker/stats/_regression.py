@@ -10,6 +10,8 @@ from .._jit import kernel, summing_kernel
 from .._typing import Floats
 from ._study import Study
 
+# Each sample's stratum, the samples in order of stratum, and where each stratum ends.
+Members = tuple[NDArray[np.uint64], NDArray[np.uint64], NDArray[np.uint64]]
 _DEPENDENT = 1e-18  # a vector is explained once its sum of squares has shrunk this much
 
 
@@ -42,41 +44,91 @@ class LabelFit(NamedTuple):
         return self.coefficient * self.without_label.scale
 
 
-def residualize(
-    values: Floats,
-    design: Floats,
-    strata: NDArray[np.int64],
-    n_cases: int = 0,
-    label_and_leverage: Floats | None = None,
-) -> Residuals:
+def residualize(values: Floats, design: Floats, strata: NDArray[np.int64]) -> Residuals:
     """Regress each row of `values` on the strata and on the rows of `design`."""
-    size = len(values)
-    residuals = Residuals(
-        np.empty_like(values), np.empty(size), np.empty(size, np.int64)
-    )
-    extras = np.empty((2, 0, 0)) if label_and_leverage is None else label_and_leverage
-    _residualize(values, design, strata, strata.max() + 1, n_cases, *residuals, extras)
-    return residuals
+    residuals, none = np.empty_like(values), np.empty((0, 0))
+    rest = _residualize(values, design, _members(strata), 0, residuals, none, none)
+    return Residuals(residuals, *rest)
 
 
 def fit_label(study: Study, values: Floats) -> LabelFit:
     """Fit strata + covariates + label to each row of `values`."""
-    label, leverage = extras = np.empty((2, *values.shape))
-    reduced = residualize(values, study.covariates, study.strata, study.n_cases, extras)
-    missing = np.isnan(values)
-    errors = np.where(missing, 0.0, reduced.values)
-    before = np.vecdot(errors, errors)
-    information = np.vecdot(label, label)
-    is_confounded = information < 1e-12  # the other terms still give a variance
-    information[is_confounded] = np.inf
-    coefficient = np.vecdot(errors, label) / information
-    errors -= coefficient[:, None] * label
-    errors[np.vecdot(errors, errors) < _DEPENDENT * before] = 0
-    leverage += label**2 / information[:, None]
-    df = values.shape[1] - missing.sum(axis=1) - reduced.n_parameters - 1
-    df += is_confounded
-    coefficient[is_confounded] = information[is_confounded] = np.nan
-    return LabelFit(reduced, coefficient, information, df, errors, label, leverage)
+    # One large allocation is reused from block to block; several go back to the system.
+    residuals, errors, label, leverage = np.empty((4, *values.shape))
+    if not np.isnan(values.min(initial=0)):  # complete features share one of each
+        label, leverage = label[:1], leverage[:1]
+    design = study.covariates, _members(study.strata), study.n_cases
+    scale, n_parameters = _residualize(values, *design, residuals, label, leverage)
+    terms = _add_label(residuals, n_parameters, label, leverage, errors)
+    label, leverage = (np.broadcast_to(own, values.shape) for own in (label, leverage))
+    reduced = Residuals(residuals, scale, n_parameters)
+    return LabelFit(reduced, *terms, errors, label, leverage)
+
+
+def sums_by_stratum(fit: LabelFit, strata: NDArray[np.int64]) -> Floats:
+    """Return each stratum's information, squared errors and degrees of freedom."""
+    sums = np.empty((3, len(fit.errors), strata.max() + 1))
+    _sum_by_stratum(fit.label, fit.errors, fit.leverage, _members(strata), sums)
+    return sums
+
+
+def _members(strata: NDArray[np.int64]) -> Members:
+    ends = np.append(0, np.bincount(strata).cumsum())
+    order = strata.argsort(kind="stable")
+    return strata.astype(np.uint64), order.astype(np.uint64), ends.astype(np.uint64)
+
+
+@summing_kernel
+def _sum_by_stratum(
+    label: Floats, errors: Floats, leverage: Floats, members: Members, sums: Floats
+) -> None:
+    _, order, ends = members
+    for j in range(len(errors)):
+        for s in range(len(ends) - 1):
+            information = squares = df = 0.0
+            for i in order[ends[s] : ends[s + 1]]:
+                information += label[j, i] ** 2
+                squares += errors[j, i] ** 2
+                df += (leverage[j, i] > 0) - leverage[j, i]
+            sums[0, j, s], sums[1, j, s], sums[2, j, s] = information, squares, df
+
+
+@summing_kernel
+def _add_label(
+    residuals: Floats,
+    n_parameters: NDArray,
+    label: Floats,
+    leverage: Floats,
+    errors: Floats,
+) -> tuple[Floats, Floats, NDArray[np.int64]]:
+    """Fill `errors`, complete `leverage`, and return coefficient, information, df."""
+    coefficients, information = np.empty(len(errors)), np.empty(len(errors))
+    df = np.empty(len(errors), np.int64)
+    n, squares = residuals.shape[1], 0.0
+    for j in range(len(residuals)):
+        own = min(j, len(label) - 1)
+        if own == j:
+            squares = _dot(label[j], label[j])
+            for i in range(n if squares >= 1e-12 else 0):
+                leverage[j, i] += label[j, i] ** 2 / squares
+        is_confounded = squares < 1e-12  # the other terms still give a variance
+        count, before, product, after = 0, 0.0, 0.0, 0.0
+        for i in range(n):
+            is_seen = residuals[j, i] == residuals[j, i]
+            errors[j, i] = value = residuals[j, i] if is_seen else 0.0
+            count += is_seen
+            before += value * value
+            product += value * label[own, i]
+        coefficient = 0.0 if is_confounded else product / squares
+        for i in range(n):
+            errors[j, i] = value = errors[j, i] - coefficient * label[own, i]
+            after += value * value
+        for i in range(n if after < _DEPENDENT * before else 0):
+            errors[j, i] = 0.0
+        df[j] = count - n_parameters[j] - 1 + is_confounded
+        coefficients[j] = np.nan if is_confounded else coefficient
+        information[j] = np.nan if is_confounded else squares
+    return coefficients, information, df
 
 
 @summing_kernel
@@ -87,30 +139,33 @@ def _dot(first: Floats, second: Floats) -> float:
     return total
 
 
-@kernel
+@summing_kernel
 def _project_out(
     vector: Floats,
     seen: Floats,
-    strata: NDArray,
+    members: Members,
     stratum_shares: Floats,
     basis: Floats,
     sums: Floats,
 ) -> float:
     """Remove the strata's means and `basis` in place; return the squares left."""
+    strata, order, ends = members
+    before = 0.0
     for i in range(len(vector)):
         vector[i] *= seen[i]
-    before = _dot(vector, vector)
+        before += vector[i] * vector[i]
     if len(sums) == 1:
         mean = _dot(vector, seen) * stratum_shares[0]
         for i in range(len(vector)):
             vector[i] -= mean * seen[i]
     else:
         for s in range(len(sums)):
-            sums[s] = 0.0
+            total = 0.0
+            for i in range(ends[s], ends[s + 1]):
+                total += vector[order[i]]
+            sums[s] = total * stratum_shares[s]
         for i in range(len(vector)):
-            sums[strata[i]] += vector[i]
-        for i in range(len(vector)):
-            vector[i] -= sums[strata[i]] * stratum_shares[strata[i]] * seen[i]
+            vector[i] -= sums[strata[i]] * seen[i]
     for k in range(len(basis)):
         direction = basis[k]
         coefficient = _dot(vector, direction)
@@ -128,15 +183,15 @@ def _project_out(
 def _residualize(
     values: Floats,
     design: Floats,
-    strata: NDArray,
-    n_strata: int,
+    members: Members,
     n_cases: int,
     residuals: Floats,
-    scales: Floats,
-    n_parameters: NDArray,
-    extras: Floats,
-) -> None:
-    n = values.shape[1]
+    labels: Floats,
+    leverages: Floats,
+) -> tuple[Floats, NDArray[np.int64]]:
+    """Fill the last three arguments, as far as they go; return scales and ranks."""
+    scales, n_parameters = np.empty(len(values)), np.empty(len(values), np.int64)
+    n, strata, n_strata = values.shape[1], members[0], len(members[2]) - 1
     seen, basis = np.zeros(n), np.empty((len(design), n))
     shares, sums = np.zeros(n_strata), np.zeros(n_strata)
     rank = n_filled = 0
@@ -161,7 +216,7 @@ def _residualize(
                 for i in range(n):
                     direction[i] = design[k, i]
                 squares = _project_out(
-                    direction, seen, strata, shares, basis[:rank], sums
+                    direction, seen, members, shares, basis[:rank], sums
                 )
                 if squares:
                     factor = 1 / math.sqrt(squares)
@@ -181,16 +236,17 @@ def _residualize(
         factor = 1 / scale
         for i in range(n):
             residual[i] *= factor
-        _project_out(residual, seen, strata, shares, basis[:rank], sums)
+        _project_out(residual, seen, members, shares, basis[:rank], sums)
         for i in range(n):
             residual[i] = residual[i] if seen[i] else np.nan
         scales[j], n_parameters[j] = scale, rank + n_filled
-        if extras.size:
-            label, leverage = extras[0, j], extras[1, j]
+        if j < len(labels):
+            label, leverage = labels[j], leverages[j]
             for i in range(n):
                 label[i] = i < n_cases
                 leverage[i] = seen[i] * shares[strata[i]]
             for k in range(rank):
                 for i in range(n):
                     leverage[i] += basis[k, i] ** 2
-            _project_out(label, seen, strata, shares, basis[:rank], sums)
+            _project_out(label, seen, members, shares, basis[:rank], sums)
+    return scales, n_parameters
