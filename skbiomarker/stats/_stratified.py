@@ -4,7 +4,6 @@ The statistic is a weighted sum over strata. Its p-value comes from convolving t
 distributions or, for a smooth sum of scores, from a saddlepoint.
 """
 
-import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -13,11 +12,10 @@ from numpy.typing import NDArray
 from .._jit import kernel
 from .._typing import Floats
 from ._block import dense_block
-from ._null._stratified_saddlepoint import StratifiedScores, block_scores
-from ._rank_statistics import AUC, KolmogorovSmirnov, RankStatistic, ScoreSum
-from ._ranking import EXACT_UP_TO
+from ._rank_statistics import RankStatistic
 from ._sorting import SortedBlock
-from ._stratum_sums import Layer, Rows, own_tails, stratum_weights, untied_tails
+from ._stratified_tails import stratified_tails
+from ._stratum_sums import Layer, stratum_weights
 from ._study import Study
 
 
@@ -30,13 +28,14 @@ def stratified_tests(
     if not blocks:
         return tests
     totals = np.array([[study.n_cases], [study.n_controls]])
-    if (is_missing := np.isnan(values)).any():
-        totals = totals - np.add.reduceat(is_missing, [0, study.n_cases], axis=1).T
+    if np.isnan(values.min()):
+        totals = np.add.reduceat(~np.isnan(values), [0, study.n_cases], axis=1).T
     for side, sign in enumerate(study.signs):
         layers = [Layer(block.rank(sign), *sizes) for block, *sizes in blocks]
         for which, statistic in enumerate(s.for_strata() for s in statistics):
-            value, observed = _weighted_sums(statistic, layers)
-            pvalue = _tails(statistic, layers, observed)
+            raw = [statistic.observe(layer.ranking) for layer in layers]
+            value, observed = _weighted_sums(statistic, layers, raw)
+            pvalue = stratified_tails(statistic, layers, raw, observed)
             pvalue[np.isnan(value)] = np.nan
             tests[:, which, side] = value * statistic.unit(*totals), pvalue
     return tests
@@ -90,65 +89,16 @@ def _lay_out(
 
 
 def _weighted_sums(
-    statistic: RankStatistic, layers: list[Layer]
+    statistic: RankStatistic, layers: list[Layer], raw: list[Floats]
 ) -> tuple[Floats, Floats]:
     """Return the statistic, and the weighted sum over the strata that can vary."""
     value = total_weight = observed = np.zeros(())
-    for layer in layers:
+    for layer, values in zip(layers, raw, strict=True):
         weight, per_raw = stratum_weights(statistic, *layer.ranking.ties[2:])
-        terms = np.where(weight > 0, per_raw * statistic.observe(layer.ranking), 0)
+        terms = np.where(weight > 0, per_raw * values, 0)
         value = value + layer.total(terms)
         total_weight = total_weight + layer.total(weight)
         observed = observed + layer.total(terms * layer.varies)
     total_weight[total_weight == 0] = np.nan
     scale = np.sign(total_weight) if statistic.is_additive else total_weight
     return value / scale, observed
-
-
-def _tails(statistic: RankStatistic, layers: list[Layer], observed: Floats) -> Floats:
-    """Plain features share one null distribution; the others try cheaper ways first."""
-    n_full = sum(int((layer.n_cases + layer.n_controls).sum()) for layer in layers)
-    n_varying = n_blocks = lag = np.zeros(())
-    for layer in layers:
-        ties = layer.ranking.ties
-        n = ties.n_cases + ties.n_controls
-        n_varying = n_varying + layer.total(n * layer.varies)
-        n_blocks = n_blocks + layer.total(ties.n_blocks)
-        if isinstance(statistic, KolmogorovSmirnov):
-            longest = n - ties.n_blocks + 1
-            lag = lag + layer.total(longest * (np.sqrt(longest) - 1) / np.maximum(n, 1))
-    is_plain, is_small = n_blocks == n_full, n_varying <= EXACT_UP_TO
-    if isinstance(statistic, KolmogorovSmirnov):
-        # A tie of t lowers the lead by up to sqrt(t) - 1 cases, if the largest falls
-        # in it. Within this bound the untied tail is under 5% too large at 1e-8.
-        is_slight = lag <= 0.004 * math.sqrt(n_full)
-        is_plain |= is_slight & (n_varying == n_full) & ~is_small
-    pvalue = np.where(n_varying > 0, np.nan, 1.0)
-    if is_plain.any():
-        exact = n_full <= EXACT_UP_TO
-        pvalue[is_plain] = untied_tails(statistic, layers, observed[is_plain], exact)
-    at = np.flatnonzero(np.isnan(pvalue) & ~is_small)
-    if isinstance(statistic, AUC | ScoreSum) and at.size:
-        pvalue[at] = _smooth_tails(statistic, layers, at)
-    for exact in True, False:
-        if (at := np.flatnonzero(np.isnan(pvalue) & (is_small == exact))).size:
-            pvalue[at] = own_tails(statistic, layers, at, observed[at], exact)
-    return pvalue
-
-
-def _smooth_tails(
-    statistic: AUC | ScoreSum, layers: list[Layer], features: Rows
-) -> Floats:
-    n_strata = sum(len(layer.n_cases) for layer in layers)
-    n_samples = sum(int((layer.n_cases + layer.n_controls).sum()) for layer in layers)
-    if n_samples < 4 * n_strata + 12:  # too few free counts for any feature
-        return np.full(len(features), np.nan)
-    scores = StratifiedScores(len(features), n_samples, n_strata)
-    for layer in layers:
-        ties, cases, _ = layer.ranking
-        rows = layer.rows_of(features)
-        rows[~layer.varies[rows]] = -1
-        per_raw = stratum_weights(statistic, *ties[2:])[1]
-        own = block_scores(*ties[:2], *statistic._scores(ties))
-        scores.add(rows, *ties[:2], cases, per_raw, own)
-    return scores.tails()

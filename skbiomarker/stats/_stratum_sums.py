@@ -1,6 +1,5 @@
 """The tail of a weighted sum over strata, from each stratum's own distribution."""
 
-from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -9,22 +8,14 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from .._typing import Floats
-from ._null._atoms import CHANCE, VALUE, VARIANCE, Laws
+from ._null._atoms import CHANCE, VALUE, VARIANCE
 from ._null._law_sums import LawSums, SharedSum
+from ._null._laws import Laws, Precision
 from ._rank_statistics import RankStatistic
 from ._ranking import Ranking, Ties, pattern_keys
-from ._stratum_laws import EXACT, Precision, stratum_laws
+from ._stratum_laws import stratum_laws
 
 Rows = NDArray[np.intp]
-
-# Each pass settles the p-values above its bound, and leaves the others to the next.
-_PASSES = (
-    (Precision(3e-5, 4), 0.03),
-    (Precision(1e-13, 12), 1e-9),
-    (Precision(1e-40, 4), 1e-34),
-    (Precision(1e-300, 1.5), -1.0),
-)
-_SHARED_PASSES = ((Precision(1e-20, 24), 1e-15), (Precision(1e-300, 4), -1.0))
 
 
 class Layer(NamedTuple):
@@ -36,6 +27,11 @@ class Layer(NamedTuple):
     ranking: Ranking
     n_cases: NDArray[np.int64]
     n_controls: NDArray[np.int64]
+
+    @property
+    def sizes(self) -> NDArray[np.int64]:
+        """The samples in each stratum."""
+        return self.n_cases + self.n_controls
 
     def total(self, values: NDArray) -> NDArray:
         """Sum one value per row over each feature's strata."""
@@ -66,34 +62,33 @@ def own_tails(
     layers: list[Layer],
     features: Rows,
     observed: Floats,
-    exact: bool,
+    precision: Precision,
 ) -> Floats:
     """Refer the sum over each feature's strata that vary to its own distribution."""
-
-    def describe(precision: Precision, at: Rows) -> LawSums:
-        parts, members, count = [], [], 0
-        for layer in layers:
-            rows = layer.rows_of(features[at])
-            own, varies = np.full(rows.shape, -1), layer.varies[rows]
-            if varies.any():
-                ties, pattern = _patterns(layer.ranking.ties, rows[varies])
-                parts.append(_weighted_laws(statistic, ties, precision))
-                own[varies], count = count + pattern, count + len(ties.ends)
-            members.append(own)
-        laws = Laws(*map(np.concatenate, zip(*parts, strict=True)))
-        return LawSums(laws, np.sort(np.hstack(members)))
-
-    return _in_passes(describe, observed, ((EXACT, -1.0),) if exact else _PASSES)
+    parts, members, count = [], [], 0
+    for layer in layers:
+        rows = layer.rows_of(features)
+        own, varies = np.full(rows.shape, -1), layer.varies[rows]
+        if varies.any():
+            ties, pattern = _patterns(layer.ranking.ties, rows[varies])
+            parts.append(_weighted_laws(statistic, ties, precision))
+            own[varies], count = count + pattern, count + len(ties.ends)
+        members.append(own)
+    laws = Laws(*map(np.concatenate, zip(*parts, strict=True)))
+    sums = LawSums(laws, np.sort(np.hstack(members)))
+    return sums.tails(observed, precision)
 
 
 def untied_tails(
-    statistic: RankStatistic, layers: list[Layer], observed: Floats, exact: bool
+    statistic: RankStatistic,
+    layers: list[Layer],
+    observed: Floats,
+    precision: Precision,
 ) -> Floats:
     """Refer sums to the one distribution of all features without ties or gaps."""
     sizes = np.hstack([(layer.n_cases, layer.n_controls) for layer in layers])
     key = np.sort(sizes[0] << 32 | sizes[1]).tobytes()
-    passes = ((EXACT, -1.0),) if exact else _SHARED_PASSES
-    return _in_passes(lambda own, _: _untied_sum(statistic, key, own), observed, passes)
+    return _untied_sum(statistic, key, precision).tails(observed, precision)
 
 
 @lru_cache(maxsize=32)
@@ -122,16 +117,3 @@ def _weighted_laws(statistic: RankStatistic, ties: Ties, precision: Precision) -
     atoms[:, VALUE] *= per_raw
     atoms[:, VARIANCE] *= per_raw**2
     return laws
-
-
-def _in_passes(
-    describe: Callable[[Precision, Rows], LawSums],
-    observed: Floats,
-    passes: tuple[tuple[Precision, float], ...],
-) -> Floats:
-    tails, at = np.empty(len(observed)), np.arange(len(observed))
-    for precision, bound in passes:
-        tails[at] = describe(precision, at).tails(observed[at], precision is EXACT)
-        if not (at := at[tails[at] <= bound]).size:
-            break
-    return tails

@@ -6,10 +6,8 @@ exact. So one list serves both a lumpy distribution and a smooth one.
 """
 
 import math
-from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..._jit import kernel
 from ..._typing import Floats
@@ -18,13 +16,6 @@ from ..._typing import Floats
 CHANCE, VALUE, VARIANCE, STATE, _BIN, _OFFSET = range(6)
 COLUMNS = 6
 ZOOM = 32  # how much narrower than its widest `thin` should start
-
-
-class Laws(NamedTuple):
-    """Several distributions; the next ``lengths[i]`` atoms are those of the i-th."""
-
-    atoms: Floats
-    lengths: NDArray[np.int64]
 
 
 @kernel

@@ -29,28 +29,32 @@ def convolved_tails(
 ) -> Floats:
     """Apply `convolve` and `sum_tails` to each row of `members`."""
     results = np.empty((2, len(members)))
-    total, width = np.empty((0, COLUMNS)), 0.0
+    summed = np.empty((0, COLUMNS)), 0.0, 0.0
     for j in range(len(members)):
         changes = j == 0 or centres[j] != centres[j - 1]
         for s in range(members.shape[1]):
             changes |= members[j, s] != members[j - 1, s]
         if changes:
-            total, width = convolve(atoms, starts, members[j], centres[j], step)
-        own = sum_tails(total, width, thresholds[j : j + 1])
+            summed = convolve(atoms, starts, members[j], centres[j], step)
+        own = sum_tails(*summed, thresholds[j : j + 1])
         results[0, j], results[1, j] = own[0, 0], own[1, 0]
     return results
 
 
 @kernel
-def sum_tails(total: Floats, width: float, thresholds: Floats) -> Floats:
-    """Return the tails, and the share of each in the merged bin at its threshold."""
+def sum_tails(total: Floats, width: float, bound: float, thresholds: Floats) -> Floats:
+    """Return the tails, and the share of each that is in doubt.
+
+    That is the merged bin at the threshold, or all if the tail is too far out.
+    """
     results = np.empty((2, len(thresholds)))
+    depth = 49 - 2 * math.log(max(bound, 1e-300))  # far out, lower atoms weigh more
     for j in range(len(thresholds)):
         tail = doubt = 0.0
         for i in range(len(total)):
             chance, variance = total[i, CHANCE], total[i, VARIANCE]
             gap = thresholds[j] - total[i, VALUE]
-            if gap * gap >= (49 if gap > 0 else 12) * variance:
+            if gap * gap >= (depth if gap > 0 else 12) * variance:
                 tail += chance * (gap <= 0)
                 continue
             # The observed sum is one of the values merged, and must count in full.
@@ -58,15 +62,16 @@ def sum_tails(total: Floats, width: float, thresholds: Floats) -> Floats:
             tail += chance * normal_tail((gap - min(0.7 * sd, width / 5)) / sd)
             if gap * gap < 4 * variance:
                 doubt += chance * min(1.0, width / (4 * sd))
-        results[0, j], results[1, j] = min(tail, 1.0), doubt / max(tail, 1e-300)
+        results[0, j] = min(tail, 1.0)
+        results[1, j] = 1.0 if tail < 3e-5 * bound else doubt / tail
     return results
 
 
 @kernel
 def convolve(
     atoms: Floats, starts: NDArray, members: NDArray, centre: float, step: float
-) -> tuple[Floats, float]:
-    """Return the atoms near `centre` of a sum over laws, and the width of their bins.
+) -> tuple[Floats, float, float]:
+    """Return a sum's atoms near `centre`, their width, and a bound on the tail there.
 
     `members` lists the laws in rising order, with -1 for none. A bin is meant to hold
     a share `step` of the tail, and 0 asks for exact sums.
@@ -97,7 +102,7 @@ def convolve(
         if abs(centre - mean) < 0.3 * sd or (attempt == 0 and centre < mean + 0.7 * sd):
             break
         if attempt == 39 or not sd > 0:  # the centre is beyond the atoms listed
-            return tilted[:0], 0.0
+            return tilted[:0], 0.0, 0.0
         low, high = (tilt, high) if mean < centre else (low, tilt)
         tilt += min((centre - mean) / variance, tilt if tilt else 2 / sd)
         if not low < tilt < high:
@@ -106,8 +111,9 @@ def convolve(
     if not finest > 0:
         finest = coarsest = 1e-11
         floor = 0.0
-    total, count, at = np.empty((1, COLUMNS)), np.int64(1), 0
-    put(total, np.int64(0), 1.0, 0.0, 0.0, 0.0)
+    total = np.empty((1, COLUMNS))
+    count, at = len(total), 0
+    put(total, 0, 1.0, 0.0, 0.0, 0.0)
     width, budget = finest / (ZOOM if floor else 1), 6 * sd / finest
     for s in range(n_laws):
         length, left = starts[laws[s] + 1] - starts[laws[s]], copies[s]
@@ -130,7 +136,7 @@ def convolve(
         exponent = log_scale - tilt * (value - tilt * variance / 2)
         total[i, CHANCE] *= math.exp(min(exponent, 600.0))
         total[i, VALUE] -= tilt * variance
-    return total[:count], finest
+    return total[:count], finest, math.exp(log_scale - tilt * mean)
 
 
 @kernel
@@ -160,7 +166,7 @@ def _tilt(atoms: Floats, tilt: float, tilted: Floats) -> tuple[float, float, flo
 def _add(
     first: Floats, count: int, second: Floats, size: int, floor: float
 ) -> tuple[Floats, int]:
-    sums, at = np.empty((count * size, COLUMNS)), np.int64(0)
+    sums, at = np.empty((count * size, COLUMNS)), 0
     for k in range(size):
         share, shift, spread = second[k, CHANCE], second[k, VALUE], second[k, VARIANCE]
         for i in range(count if share > floor else 0):

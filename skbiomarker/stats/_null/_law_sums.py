@@ -5,12 +5,13 @@ from numpy.typing import NDArray
 from scipy.special import bdtrc
 
 from ..._typing import Floats
-from ._atoms import CHANCE, VALUE, VARIANCE, Laws
+from ._atoms import CHANCE, VALUE, VARIANCE
 from ._convolution import convolve, convolved_tails, sum_tails
+from ._laws import EXACT, ROUGH, Laws, Precision
 
-# The share of the tail in one bin. A lump at the threshold calls for the second.
-_STEPS = 0.16, 0.03
-_Z_STEP = 0.5 + 1e-3 * np.pi  # irrational, so that no sum is on a border
+# The share of the tail in one bin, and the SDs between centres (irrational, so that no
+# sum is on a border). A lump or a cliff at the threshold calls for the second pair.
+_STEPS = (0.16, 0.5 + np.pi / 1000), (0.03, np.pi / 50)
 
 
 class LawSums:
@@ -34,22 +35,24 @@ class LawSums:
         blur = np.add.reduceat(laws.atoms[:, VARIANCE], self._starts[:-1])
         self._is_binomial = is_binomial & ((laws.lengths == 2) & (blur < 1e-20))[last]
 
-    def tails(self, observed: Floats, exact: bool) -> Floats:
+    def tails(self, observed: Floats, precision: Precision) -> Floats:
         """Return P(sum >= observed)."""
-        # Sums with one distribution and a like z share a centre, and so their work.
-        z = np.maximum(np.floor((observed - self._mean) / self._sd / _Z_STEP), 0)
-        centres = self._mean + self._sd * (z * _Z_STEP * (not exact) - 0.1)
+        exact = precision is EXACT
+        z = np.maximum((observed - self._mean) / self._sd, 0) * (not exact)
         thresholds = observed - 1e-10 * (1 + np.abs(observed))
         tails = np.full(len(observed), np.nan)
         if self._is_binomial.any():
             tails = self._sign_tests(observed)
         at = np.flatnonzero(np.isnan(tails))
-        for step in (0.0,) if exact else _STEPS:
-            if at.size:
-                tails[at], doubts = self._convolved(
-                    at, centres[at], thresholds[at], step
-                )
-                at = at[doubts > 1.6 * step]
+        for step, spacing in [(0.0, 1.0)] if exact else _STEPS:
+            if not at.size:
+                break
+            # Sums with one distribution and a like z share a centre, and so their work.
+            centres = self._mean + self._sd * (np.floor(z / spacing) - 0.2) * spacing
+            tails[at], doubts = self._convolved(at, centres[at], thresholds[at], step)
+            at = at[doubts > 1.6 * step]
+            if precision is ROUGH:  # smaller tails will be computed again anyway
+                at = at[tails[at] > ROUGH.least]
         return tails
 
     def _convolved(
@@ -75,7 +78,7 @@ class SharedSum(LawSums):
 
     def __init__(self, laws: Laws, members: NDArray[np.int64]) -> None:
         super().__init__(laws, members[None])
-        self._known: dict[tuple[float, float], tuple[Floats, float]] = {}
+        self._known: dict[tuple[float, float], tuple[Floats, float, float]] = {}
 
     def _convolved(
         self, rows: NDArray[np.intp], centres: Floats, thresholds: Floats, step: float
@@ -84,8 +87,8 @@ class SharedSum(LawSums):
         for centre in np.unique(centres).tolist():
             if (centre, step) not in self._known:
                 laws = self._atoms, self._starts, self._members[0]
-                total, width = convolve(*laws, centre, step)
-                self._known[centre, step] = total.copy(), width
+                total, width, bound = convolve(*laws, centre, step)
+                self._known[centre, step] = total.copy(), width, bound
             own = centres == centre
             results[:, own] = sum_tails(*self._known[centre, step], thresholds[own])
         return results

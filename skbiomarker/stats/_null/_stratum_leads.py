@@ -1,4 +1,4 @@
-"""Many tails of one stratum's Kolmogorov-Smirnov lead, in one walk over its blocks."""
+"""The whole null distribution of one stratum's Kolmogorov-Smirnov lead."""
 
 import math
 
@@ -7,21 +7,90 @@ from numpy.typing import NDArray
 
 from ..._jit import kernel, summing_kernel
 from ..._typing import Floats
-from .._ranking import EXACT_UP_TO
+from .._ranking import EXACT_UP_TO, Ties
+from ._laws import Integers, Laws, Precision, from_tails, ragged
 from ._stratum_walk import likely_hits
 
 
+def lead_laws(ties: Ties, ends: Integers, precision: Precision) -> Laws:
+    """Ask for few tails of the Kolmogorov-Smirnov lead, and interpolate the others.
+
+    One more case adds n to the lead, so its values recur at the same *phases* in each
+    period of n. The tail is a staircase, but at one phase it is smooth.
+    """
+    n1, n0 = ties[2:]
+    n = n1 + n0
+    shares = ends / n[:, None]
+    spreads = shares * (1 - shares)
+    sd = np.sqrt(spreads.max(axis=1) * n1 * n0 / (n - 1))  # in periods
+    n_bins = 2 * np.ceil(np.minimum(4.5 / sd, 1) * precision.phases / 2).astype(
+        np.int64
+    )
+    n_bins[sd > 8] = math.ceil(precision.phases / 10)  # where one case hardly matters
+    has_few = ties.n_blocks * np.maximum(1, sd / 2) <= 3 * precision.per_sd
+    n_bins = np.where(has_few, n, np.minimum(n_bins, n))
+    n_phases, *phases = _phases(ends, spreads, n1, n, n_bins)
+    full = (np.minimum(ends, n1[:, None]) - shares * n1[:, None]).max(axis=1) + 1e-9
+    last = np.minimum(full, precision.z * sd + precision.z**2 / 8).astype(np.int64)
+    stride = np.maximum(1, sd).astype(np.int64)
+    # The curve bends where the lead runs out of room, so there all tails are asked for.
+    last_node = np.minimum(np.ceil(last / stride), full // stride - 2).astype(np.int64)
+    stride[last_node < 2] = 1
+    last = np.maximum(last, last_node * stride)
+
+    # Each row starts with the atom at 0, as the last phase of period -1.
+    row, at = ragged((last + 1) * n_phases + 1)
+    count, step = n_phases[row], stride[row]
+    period, phase = np.divmod(at - 1, count)
+    phase += n_phases.cumsum()[row] - count
+    edges, values, variances = (field[phase] for field in phases)
+    last_node = last_node[row]
+    is_node = (period % step == 0) | (period > last_node * step)
+    tails, asked = np.ones(len(at)), np.flatnonzero(is_node | (at == 0))
+    base, starts = period * n[row], np.append(0, np.bincount(row[asked]).cumsum())
+    depth = precision.z + 0.3 + (stride > 1) * stride / sd
+    tails[asked] = _tails(ends, n1, starts, (base + edges)[asked], depth)
+    if (between := np.flatnonzero(~is_node & (at > 0))).size:
+        period, step, count = period[between], step[between], count[between]
+        node = np.clip(np.rint(period / step), 1, last_node[between] - 1).astype(int)
+        middle, x = between + (node * step - period) * count, period / step - node
+        logs = np.log(np.maximum(tails, 1e-305))
+        low, mid, high = (logs[middle + side * step * count] for side in (-1, 0, 1))
+        curve = mid + x * (high - low) / 2 + x * x * (high + low - 2 * mid) / 2
+        tails[between] = np.exp(np.clip(curve, high, low))
+    return from_tails(tails, (base + values) * (at > 0), variances * (at > 0), at)
+
+
+def _phases(
+    ends: Integers, spreads: Floats, n1: Integers, n: Integers, n_bins: Integers
+) -> tuple[Integers, Floats, Floats, Floats]:
+    """Bin the leads modulo n; count the used bins, and give edge, mean, variance."""
+    row, block = np.nonzero(spreads)
+    period, most = n[row], n_bins.max()
+    lead = (-ends[row, block] * n1[row] - 1) % period + 1
+    # Roughly the chance that the lead is largest at the end of this block.
+    weight = spreads[row, block] * np.sqrt(ends[row, block + 1] - ends[row, block - 1])
+    code = row * most + (lead - 1) * n_bins[row] // period
+    total = np.bincount(code, weight)
+    used = np.flatnonzero(total)
+    mean = np.bincount(code, weight * lead) / np.maximum(total, 1e-300)
+    variance = np.bincount(code, weight * (lead - mean[code]) ** 2)[used] / total[used]
+    row, phase = np.divmod(used, most)
+    edge = np.ceil(phase * n[row] / n_bins[row]) + 1
+    return np.bincount(row), edge, mean[used], variance
+
+
 @kernel
-def lead_tails(
+def _tails(
     ends: NDArray[np.int64],
     n_cases: NDArray[np.int64],
     starts: NDArray[np.int64],
     thresholds: Floats,
     depths: Floats,
 ) -> Floats:
-    """Return row j's tails at the rising ``thresholds[starts[j]:starts[j + 1]]``.
+    """Walk row j once for all its rising `thresholds`, from ``starts[j]`` on.
 
-    The first threshold of a row stands for 0. Paths are followed up to ``depths[j]`` SDs.
+    The first threshold of a row stands for 0. Paths are followed to ``depths[j]`` SDs.
     """
     tails = np.empty(len(thresholds))
     for j in range(len(ends)):

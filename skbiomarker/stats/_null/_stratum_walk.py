@@ -69,7 +69,7 @@ def walk_laws(
                 with_room(laws, ended, ended + room),
             )
             score = scores[j, b] if kind == SCORES else 0.0
-            n_moved = highest = 0
+            n_moved = highest = int(np.int64(0))  # a literal 0 compiles `thin` twice
             for i in range(count):
                 weight, before = atoms[i, CHANCE], int(atoms[i, STATE])
                 so_far, variance = atoms[i, VALUE], atoms[i, VARIANCE]

@@ -1,0 +1,53 @@
+"""Stratified p-values far below any level of interest, where only their order counts.
+
+Following a large stratum's distribution that far out would take a hundred times longer
+than combining the strata's own p-values (Stouffer's method).
+"""
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+
+from .._typing import Floats
+from ._null._hypergeometric import log_factorials
+from ._rank_statistics import RankStatistic
+from ._stratum_sums import Layer, Rows, stratum_weights
+
+SMALLEST_WITH_FAR_TAIL = 36  # fewer samples have under 1e10 relabellings
+
+
+def combined_tails(
+    statistic: RankStatistic, layers: list[Layer], raw: list[Floats], features: Rows
+) -> tuple[Floats, Floats]:
+    """Return the combined p-value, and the smallest of any one stratum."""
+    total, variance = np.zeros((2, len(features)))
+    least = np.ones(len(features))
+    for layer, values in zip(layers, raw, strict=True):
+        rows = layer.rows_of(features)
+        varies, ties = layer.varies[rows], layer.ranking.ties
+        if not varies.any():
+            continue
+        own, tails = rows[varies], np.ones(rows.shape)
+        weight, z = np.zeros((2, *rows.shape))
+        n1, n0 = ties.n_cases[own], ties.n_controls[own]
+        mean, sd = statistic.null_scale(n1, n0)
+        weight[varies] = stratum_weights(statistic, n1, n0)[1] * sd
+        z[varies] = (values[own] - mean) / np.maximum(sd, 1e-100)
+        asked = varies & (z > 1)
+        asked[varies] &= n1 + n0 >= SMALLEST_WITH_FAR_TAIL
+        if asked.any():
+            tails[asked] = statistic.tails(ties, rows[asked], values[rows[asked]])
+            z[asked] = -ndtri(np.clip(tails[asked], 1e-308, 0.5))
+        total += (weight * z).sum(axis=1)
+        variance += (weight**2).sum(axis=1)
+        least = np.minimum(least, tails.min(axis=1))
+    return ndtr(-total / np.sqrt(variance + 1e-100)), least
+
+
+def one_relabelling(layers: list[Layer], features: Rows) -> Floats:
+    """Return the chance of a single relabelling, which no p-value is below."""
+    log_chance = np.zeros(len(features))
+    for layer in layers:
+        n1, n0 = (sizes[layer.rows_of(features)] for sizes in layer.ranking.ties[2:])
+        table = log_factorials(layer.sizes.max())
+        log_chance += (table[n1] + table[n0] - table[n1 + n0]).sum(axis=1)
+    return np.exp(log_chance)
