@@ -1,13 +1,17 @@
-"""The share of null features with p <= 0.05 in confounded studies.
+"""Error rates and times in confounded studies: ``python -m benchmarks.confounders``.
 
-Run as ``python -m benchmarks.confounders``. The standard error is about 0.002.
+The first table is the share of null features with p <= 0.05, with a standard error of
+about 0.002. The second is the microseconds per feature under strata.
 """
 
+import time
+import warnings
 from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
+from skbiomarker.exceptions import SampleSizeWarning
 from skbiomarker.feature_selection import METHODS
 
 N_FEATURES = 10_000
@@ -40,6 +44,26 @@ def studies() -> Iterator[tuple[str, np.ndarray, np.ndarray, dict]]:
         yield name, X, y, {"covariates": age}
 
 
+def microseconds(name: str, n_samples: int, n_strata: int) -> dict[str, float]:
+    rng, y = np.random.default_rng(0), np.arange(n_samples) % 2 == 0
+    strata = np.arange(n_samples) // 2 % n_strata
+    X = rng.normal(size=(n_samples, 2_000_000 // n_samples))
+    kinds = {
+        "clean": X,
+        "rounded": (3 * X).round(),
+        "mostly zero": np.maximum(X - 1, 0),
+        "counts": rng.poisson(1, X.shape),
+        "20% missing": np.where(rng.random(X.shape) < 0.2, np.nan, X),
+    }
+    times = {}
+    for kind, values in kinds.items():
+        METHODS[name]().fit(values[:, :100], y, strata=strata)  # compiles
+        start = time.process_time()
+        METHODS[name]().fit(values, y, strata=strata)
+        times[kind] = 1e6 * (time.process_time() - start) / X.shape[1]
+    return times
+
+
 def main() -> None:
     rates = {
         title: [
@@ -49,6 +73,14 @@ def main() -> None:
         for title, X, y, confounders in studies()
     }
     print(pd.DataFrame(rates, NAMES).T.round(3).to_string())
+    warnings.simplefilter("ignore", SampleSizeWarning)
+    times = {
+        (name, *design): microseconds(name, *design)
+        for name in ("pauc", "ks", "auc")
+        for design in ((200, 3), (200, 100), (2000, 3), (2000, 40))
+    }
+    table = pd.DataFrame(times).T.rename_axis(["test", "samples", "strata"])
+    print(table.round().astype(int).to_string())
 
 
 if __name__ == "__main__":

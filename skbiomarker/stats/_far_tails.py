@@ -5,6 +5,7 @@ than combining the strata's own p-values (Stouffer's method).
 """
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import ndtr, ndtri
 
 from .._typing import Floats
@@ -31,7 +32,8 @@ def combined_tails(
         n1, n0 = ties.n_cases[own], ties.n_controls[own]
         mean, sd = statistic.null_scale(n1, n0)
         weight[varies] = stratum_weights(statistic, n1, n0)[1] * sd
-        z[varies] = (values[own] - mean) / np.maximum(sd, 1e-100)
+        highest = -ndtri(np.exp(_log_chance(n1, n0)) / 2)
+        z[varies] = np.minimum((values[own] - mean) / np.maximum(sd, 1e-100), highest)
         asked = varies & (z > 1)
         asked[varies] &= n1 + n0 >= SMALLEST_WITH_FAR_TAIL
         if asked.any():
@@ -48,6 +50,10 @@ def one_relabelling(layers: list[Layer], features: Rows) -> Floats:
     log_chance = np.zeros(len(features))
     for layer in layers:
         n1, n0 = (sizes[layer.rows_of(features)] for sizes in layer.ranking.ties[2:])
-        table = log_factorials(layer.sizes.max())
-        log_chance += (table[n1] + table[n0] - table[n1 + n0]).sum(axis=1)
+        log_chance += _log_chance(n1, n0).sum(axis=1)
     return np.exp(log_chance)
+
+
+def _log_chance(n1: NDArray, n0: NDArray) -> Floats:
+    table = log_factorials((n1 + n0).max(initial=1))
+    return table[n1] + table[n0] - table[n1 + n0]

@@ -20,9 +20,10 @@ def stratified_tails(
     """Return P(sum over the strata that vary >= `observed`); `raw` has its terms."""
     n_varying, is_plain = _kinds(statistic, layers)
     pvalue, is_small = np.where(n_varying > 0, np.nan, 1.0), n_varying <= EXACT_UP_TO
-    costly_from = 200  # the samples in a stratum, for its fine distribution
+    # Whether the fine distributions take long, and `combined_tails` can stand in.
+    is_costly = min(layer.sizes.min() for layer in layers) >= 200
     if isinstance(statistic, AUC | ScoreSum):
-        costly_from = SMALLEST_WITH_FAR_TAIL
+        is_costly = layers[0].sizes.max() >= SMALLEST_WITH_FAR_TAIL
         if (at := np.flatnonzero(~is_plain & ~is_small)).size:
             pvalue[at] = _smooth_tails(statistic, layers, at)
 
@@ -42,7 +43,6 @@ def stratified_tails(
     far, least_own = np.ones((2, len(pvalue)))
     if (at := np.flatnonzero(is_open & (pvalue < 1e-7))).size:
         far[at], least_own[at] = combined_tails(statistic, layers, raw, at)
-    is_costly = min(layer.sizes.min() for layer in layers) >= costly_from
     is_far = (far < 1e-20) & is_costly
     convolve(is_open & ~is_plain & ~is_far, FINE)
     # A distribution that stops short of a stratum's value gives too small a tail.

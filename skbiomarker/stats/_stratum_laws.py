@@ -4,7 +4,7 @@ import numpy as np
 
 from .._typing import Floats
 from ._null._hypergeometric import log_factorials
-from ._null._laws import EXACT, Integers, Laws, Precision, from_tails, ragged
+from ._null._laws import EXACT, ROUGH, Integers, Laws, Precision, from_tails, ragged
 from ._null._pauc import controls_in_reach
 from ._null._sensitivity import allowed_controls
 from ._null._stratified_saddlepoint import block_scores
@@ -46,7 +46,7 @@ def _tops(
     if kind == CASES:  # whole numbers, and few of them
         widths = np.minimum(widths, 1)
     elif precision is not EXACT:  # many strips leave no lumps to resolve
-        widths *= np.clip(reach / 8, 1, 2.5)
+        widths *= np.clip(reach / (8 if precision is ROUGH else 40), 1, 2.5)
     return _walk(kind, sizes, np.empty((0, 0)), n1, n0, reach, widths, precision)
 
 
@@ -68,7 +68,7 @@ def _walk(
 def _score_sums(
     statistic: AUC | ScoreSum, ties: Ties, sizes: Integers, precision: Precision
 ) -> Laws:
-    """Walk if few samples lie outside the largest block; else the sum is smooth."""
+    """Walk if few samples or labels are free to move; else the sum is smooth."""
     (n1, n0), n = ties[2:], sizes.sum(axis=1)
     table = statistic._scores(ties)
     lattice = table[2]
@@ -81,9 +81,9 @@ def _score_sums(
     sd = np.sqrt(squares * n1 * n0 / (n * (n - 1)))
     widths = np.maximum(sd, lattice) / precision.per_sd
     others = n - sizes.max(axis=1)
-    is_short = others < np.clip(4 * precision.per_sd, 30, 48)
-    if precision.least < 1e-4:  # far tails of short strata lie where every step counts
-        widths[is_short] = lattice / 2
+    is_short = others * np.minimum(n1, n0) <= 4000
+    if precision is not ROUGH:  # far tails of short strata lie where every step counts
+        widths[is_short & (sd <= 110 * lattice)] = lattice / 2
     is_walked = is_short | ((others <= 200) & (4 * others <= n))
     is_walked |= (ties.n_blocks == 2) | ((ties.n_blocks == 3) & (others <= 400))
     parts = []

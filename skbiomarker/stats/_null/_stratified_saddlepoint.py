@@ -180,12 +180,16 @@ def _tail(
             shortfall = total
         decrement += shortfall**2 / variance
         if decrement < 1e-7 * gain**2 / (1 + gain**2):
+            if gain > 4 and freedom < 3 + 2.5 * count:  # and costs more far out
+                return np.nan
             root = math.copysign(math.sqrt(2 * gain + decrement), tilt)
             wald = (tilt + shortfall / variance) * math.sqrt(variance)
             tail = normal_tail(root + (math.log(wald / root) + log_ratio / 2) / root)
             sd = math.sqrt(variance)
             hazard = max(0.3, wald + 0.8) / sd
             lumps = _lumps(score, weight, strata, freedom, sd, hazard)
+            # The constraints make far tails a few percent too small.
+            tail *= 1 + 0.012 * gain * (tilt > 0) * count / freedom
             return tail * (1 + lumps) if lumps < _LUMPS else np.nan
         tilt += shortfall / variance
         for s in range(count):

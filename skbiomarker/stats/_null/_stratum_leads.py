@@ -26,7 +26,9 @@ def lead_laws(ties: Ties, ends: Integers, precision: Precision) -> Laws:
     n_bins = 2 * np.ceil(np.minimum(4.5 / sd, 1) * precision.phases / 2).astype(
         np.int64
     )
-    n_bins[sd > 8] = math.ceil(precision.phases / 10)  # where one case hardly matters
+    # The wider the distribution, the less a fraction of a case matters.
+    n_bins[sd > 5] = 2 * math.ceil(precision.phases / 4)
+    n_bins[sd > 8] = math.ceil(precision.phases / 10)
     has_few = ties.n_blocks * np.maximum(1, sd / 2) <= 3 * precision.per_sd
     n_bins = np.where(has_few, n, np.minimum(n_bins, n))
     n_phases, *phases = _phases(ends, spreads, n1, n, n_bins)
@@ -98,18 +100,23 @@ def _tails(
         width, share, z, pmf = len(levels), n1 / n, depths[j], np.empty(n + 1)
         # reached[(c - low) * width + k]: the chance of c cases so far, labels being
         # drawn independently, and of a lead that has reached level k.
-        reached, low, high = np.zeros(width), 0, 0
-        reached[0] = 1.0
+        reached, moved = np.empty((n1 + 1) * width), np.empty((n1 + 1) * width)
+        for k in range(width):
+            reached[k] = k == 0
+        smallest, low, high = math.exp(-z * z / 2 - 3), 0, 0
+        fewest = most = previous = 0
         for b in range(1, ends.shape[1]):
             passed, size = ends[j, b], ends[j, b] - ends[j, b - 1]
             if not size:
                 break
-            fewest, most = likely_hits(size, share, math.exp(-z * z / 2 - 3), pmf)
+            if size != previous:
+                (fewest, most), previous = likely_hits(size, share, smallest, pmf), size
             sd = math.sqrt(share * (1 - share) * passed * (n - passed) / n)
             lag = 4.2 * sd + 2 if n > EXACT_UP_TO else n
             first = max(low + fewest, passed - n + n1, int(share * passed - lag))
             last = min(high + most, n1, int(share * passed + z * (sd + z / 8) + 1))
-            moved = np.zeros((last - first + 1) * width)
+            for k in range((last - first + 1) * width):
+                moved[k] = 0.0
             for hits in range(max(fewest, first - high), min(most, last - low) + 1):
                 start, stop = max(low + hits, first), min(high + hits, last) + 1
                 to, since = (start - first) * width, (start - hits - low) * width
@@ -122,7 +129,7 @@ def _tails(
                 whole = moved[at]
                 for k in range(at, at + count):
                     moved[np.uint64(k)] = whole
-            reached, low, high = moved, first, last
+            reached, moved, low, high = moved, reached, first, last
         for k in range(width):
             tails[starts[j] + k] = reached[k] / reached[0]
     return tails
