@@ -7,8 +7,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import ndtr, ndtri
-from sklearn.pipeline import Pipeline
 
+from .._estimators import steps_of
 from .._validation import check_number, check_same_rows
 from .._validation._categories import check_flags
 from .._validation._labels import _as_labels
@@ -137,7 +137,9 @@ class KaplanMeierDisplay:
         z = ndtri((1 + check_number("confidence_level", confidence_level, 0, 1)) / 2)
         survival = check_survival(y, require_event=False)
         labels = ["All"] * len(survival) if groups is None else groups
-        codes, names = pd.factorize(_as_labels(labels, "groups"), sort=True)
+        checked = _as_labels(labels, "groups")
+        has_order = isinstance(getattr(labels, "dtype", None), pd.CategoricalDtype)
+        codes, names = pd.factorize(labels if has_order else checked, sort=True)
         check_same_rows(y=y, groups=groups)
         curves = {
             name: _kaplan_meier(survival[codes == code], z)
@@ -175,8 +177,7 @@ class KaplanMeierDisplay:
         """
         check_same_rows(X=X, y=y)
         high = check_flags("The estimator's prediction", estimator.predict(X), "0 or 1")
-        final = getattr(estimator, "best_estimator_", estimator)
-        final = final[-1] if isinstance(final, Pipeline) else final
+        final = steps_of(estimator)[-1]
         name_0, name_1 = _GROUP_NAMES.get(type(final), ("Group 0", "Group 1"))
         groups = np.where(high, name_1, name_0)
         return cls.from_predictions(y, groups, confidence_level=confidence_level, ax=ax)
