@@ -115,7 +115,7 @@ def _body(
     variance = third = fourth = freedom = 0.0
     for s in range(1, len(strata)):
         start, stop, k, n = strata[s - 1, 0], strata[s, 0], strata[s, 1], strata[s, 2]
-        sums = power_sums(score[start:stop], size[start:stop], weight[start:stop])
+        sums = power_sums(score[start:stop], size[start:stop])
         sd, skewness, kurtosis = standard_moments(n, k, sums[2], sums[3], sums[4])
         if sd > 0:
             variance += sd**2
