@@ -4,7 +4,16 @@ import numpy as np
 
 from .._typing import Floats
 from ._null._hypergeometric import log_factorials
-from ._null._laws import EXACT, ROUGH, Integers, Laws, Precision, from_tails, ragged
+from ._null._laws import (
+    EXACT,
+    ROUGH,
+    SHARED,
+    Integers,
+    Laws,
+    Precision,
+    from_tails,
+    ragged,
+)
 from ._null._pauc import controls_in_reach
 from ._null._sensitivity import allowed_controls
 from ._null._stratified_saddlepoint import block_scores
@@ -46,7 +55,7 @@ def _tops(
     if kind == CASES:  # whole numbers, and few of them
         widths = np.minimum(widths, 1)
     elif precision is not EXACT:  # many strips leave no lumps to resolve
-        widths *= np.clip(reach / (8 if precision is ROUGH else 40), 1, 2.5)
+        widths *= np.clip(reach / (8 if precision is ROUGH else 60), 1, 2.5)
     return _walk(kind, sizes, np.empty((0, 0)), n1, n0, reach, widths, precision)
 
 
@@ -81,7 +90,7 @@ def _score_sums(
     sd = np.sqrt(squares * n1 * n0 / (n * (n - 1)))
     widths = np.maximum(sd, lattice) / precision.per_sd
     others = n - sizes.max(axis=1)
-    is_short = others * np.minimum(n1, n0) <= 4000
+    is_short = others * np.minimum(n1, n0) <= (10_000 if precision is SHARED else 4000)
     if precision is not ROUGH:  # far tails of short strata lie where every step counts
         widths[is_short & (sd <= 110 * lattice)] = lattice / 2
     is_walked = is_short | ((others <= 200) & (4 * others <= n))

@@ -42,10 +42,10 @@ def convolved_tails(
 
 
 @kernel
-def sum_tails(total: Floats, width: float, bound: float, thresholds: Floats) -> Floats:
+def sum_tails(total: Floats, scale: float, bound: float, thresholds: Floats) -> Floats:
     """Return the tails, and the share of each that is in doubt.
 
-    That is the merged bin at the threshold, or all if the tail is too far out.
+    That is what was merged at the threshold, or all if the tail is too far out.
     """
     results = np.empty((2, len(thresholds)))
     depth = 49 - 2 * math.log(max(bound, 1e-300))  # far out, lower atoms weigh more
@@ -59,9 +59,9 @@ def sum_tails(total: Floats, width: float, bound: float, thresholds: Floats) -> 
                 continue
             # The observed sum is one of the values merged, and must count in full.
             sd = math.sqrt(variance)
-            tail += chance * normal_tail((gap - min(0.7 * sd, width / 5)) / sd)
+            tail += chance * normal_tail((gap - min(0.7 * sd, scale / 28)) / sd)
             if gap * gap < 4 * variance:
-                doubt += chance * min(1.0, width / (4 * sd))
+                doubt += chance * min(1.0, scale / (25 * sd))
         results[0, j] = min(tail, 1.0)
         results[1, j] = 1.0 if tail < 3e-5 * bound else doubt / tail
     return results
@@ -71,7 +71,7 @@ def sum_tails(total: Floats, width: float, bound: float, thresholds: Floats) -> 
 def convolve(
     atoms: Floats, starts: NDArray, members: NDArray, centre: float, step: float
 ) -> tuple[Floats, float, float]:
-    """Return a sum's atoms near `centre`, their width, and a bound on the tail there.
+    """Return a sum's atoms near `centre`, and its tail's scale and upper bound there.
 
     `members` lists the laws in rising order, with -1 for none. A bin is meant to hold
     a share `step` of the tail, and 0 asks for exact sums.
@@ -107,7 +107,8 @@ def convolve(
         tilt += min((centre - mean) / variance, tilt if tilt else 2 / sd)
         if not low < tilt < high:
             tilt = (low + high) / 2
-    finest, coarsest, floor = step * sd / min(tilt * sd + slope, 8), sd / 2, _NEGLIGIBLE
+    scale = sd / min(tilt * sd + slope, 8)  # over which the tail falls e-fold
+    finest, coarsest, floor = step * scale, sd / 2, _NEGLIGIBLE
     if not finest > 0:
         finest = coarsest = 1e-11
         floor = 0.0
@@ -136,7 +137,7 @@ def convolve(
         exponent = log_scale - tilt * (value - tilt * variance / 2)
         total[i, CHANCE] *= math.exp(min(exponent, 600.0))
         total[i, VALUE] -= tilt * variance
-    return total[:count], finest, math.exp(log_scale - tilt * mean)
+    return total[:count], scale, math.exp(log_scale - tilt * mean)
 
 
 @kernel

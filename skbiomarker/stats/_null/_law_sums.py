@@ -50,7 +50,7 @@ class LawSums:
             # Sums with one distribution and a like z share a centre, and so their work.
             centres = self._mean + self._sd * (np.floor(z / spacing) - 0.2) * spacing
             tails[at], doubts = self._convolved(at, centres[at], thresholds[at], step)
-            at = at[doubts > 1.6 * step]
+            at = at[doubts > 0.25]
             if precision is ROUGH:  # smaller tails will be computed again anyway
                 at = at[tails[at] > ROUGH.least]
         return tails
@@ -87,8 +87,8 @@ class SharedSum(LawSums):
         for centre in np.unique(centres).tolist():
             if (centre, step) not in self._known:
                 laws = self._atoms, self._starts, self._members[0]
-                total, width, bound = convolve(*laws, centre, step)
-                self._known[centre, step] = total.copy(), width, bound
+                total, scale, bound = convolve(*laws, centre, step)
+                self._known[centre, step] = total.copy(), scale, bound
             own = centres == centre
             results[:, own] = sum_tails(*self._known[centre, step], thresholds[own])
         return results

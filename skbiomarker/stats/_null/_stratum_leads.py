@@ -29,10 +29,12 @@ def lead_laws(ties: Ties, ends: Integers, precision: Precision) -> Laws:
     # The wider the distribution, the less a fraction of a case matters.
     n_bins[sd > 5] = 2 * math.ceil(precision.phases / 4)
     n_bins[sd > 8] = math.ceil(precision.phases / 10)
+    full = (np.minimum(ends, n1[:, None]) - shares * n1[:, None]).max(axis=1) + 1e-9
+    # With few values, or little room above the mean, each value gets its own bin.
     has_few = ties.n_blocks * np.maximum(1, sd / 2) <= 3 * precision.per_sd
+    has_few |= ties.n_blocks * full <= 5 * precision.per_sd**2
     n_bins = np.where(has_few, n, np.minimum(n_bins, n))
     n_phases, *phases = _phases(ends, spreads, n1, n, n_bins)
-    full = (np.minimum(ends, n1[:, None]) - shares * n1[:, None]).max(axis=1) + 1e-9
     last = np.minimum(full, precision.z * sd + precision.z**2 / 8).astype(np.int64)
     stride = np.maximum(1, sd).astype(np.int64)
     # The curve bends where the lead runs out of room, so there all tails are asked for.
