@@ -63,7 +63,7 @@ def sum_tails(total: Floats, scale: float, bound: float, thresholds: Floats) -> 
             if gap * gap < 4 * variance:
                 doubt += chance * min(1.0, scale / (25 * sd))
         results[0, j] = min(tail, 1.0)
-        results[1, j] = 1.0 if tail < 3e-5 * bound else doubt / tail
+        results[1, j] = 1.0 if tail < 3e-5 * bound else doubt / max(tail, 1e-300)
     return results
 
 

@@ -50,6 +50,10 @@ class LawSums:
             # Sums with one distribution and a like z share a centre, and so their work.
             centres = self._mean + self._sd * (np.floor(z / spacing) - 0.2) * spacing
             tails[at], doubts = self._convolved(at, centres[at], thresholds[at], step)
+            if step == _STEPS[-1][0]:  # a lump that is still not resolved
+                tails[at] = np.minimum(
+                    tails[at] * (1 + np.minimum(doubts, 0.8) / 12), 1
+                )
             at = at[doubts > 0.25]
             if precision is ROUGH:  # smaller tails will be computed again anyway
                 at = at[tails[at] > ROUGH.least]
