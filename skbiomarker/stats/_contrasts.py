@@ -11,7 +11,7 @@ from .._jit import kernel
 from .._typing import Floats
 from ._block import Block, dense_block
 from ._moments import Moments, block_moments, hypot
-from ._regression import LabelFit, fit_label
+from ._regression import LabelFit, fit_label, sums_by_stratum
 from ._study import Study
 
 
@@ -78,13 +78,7 @@ def _noisy_strata(fit: LabelFit, strata: NDArray[np.int64]) -> tuple[Floats, Flo
     the noisiest. The model's answer stands unless the excess is beyond chance. Then
     each stratum has its own variance, on Satterthwaite's df.
     """
-    order = np.argsort(strata, kind="stable")
-    starts = np.flatnonzero(np.diff(strata[order], prepend=-1))
-    room = np.where(fit.leverage > 0, 1 - fit.leverage, 0)
-    weight, squares, df = (
-        np.add.reduceat(values[:, order], starts, axis=1)
-        for values in (fit.label**2, fit.errors**2, room)
-    )
+    weight, squares, df = sums_by_stratum(fit, strata)
     df = np.maximum(df, 1e-9)
     weight /= fit.information[:, None]
     parts = weight * squares / df
