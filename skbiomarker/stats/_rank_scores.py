@@ -1,12 +1,15 @@
 """Scores for ranks, as running totals from the highest rank down."""
 
+import math
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtri
 
+from .._jit import kernel
 from .._typing import Floats
+from ._null._saddlepoint import normal_tail
 
 # Missing values give each pair of group sizes its own table; keep only short ones.
 _LONGEST_CACHED = 2000
@@ -14,10 +17,6 @@ _LONGEST_CACHED = 2000
 
 def _running_total(scores: Floats) -> Floats:
     return np.append(0.0, scores.cumsum())
-
-
-def _upper_shares(n: int) -> Floats:
-    return (np.arange(n) + 0.5) / n
 
 
 @lru_cache(maxsize=16)
@@ -28,7 +27,7 @@ def wilcoxon_scores(n: int) -> Floats:
 
 @lru_cache(maxsize=256)
 def _normal_scores(n: int) -> Floats:
-    return _running_total(-ndtri(_upper_shares(n)))
+    return _running_total(-ndtri((np.arange(n) + 0.5) / n))
 
 
 def normal_scores(n_cases: int, n_controls: int) -> Floats:
@@ -36,26 +35,41 @@ def normal_scores(n_cases: int, n_controls: int) -> Floats:
     return _normal_scores(n_cases + n_controls)
 
 
+@kernel
 def _tail_scores(
     n_cases: int, n_controls: int, prevalence: float, shift: float
 ) -> Floats:
     n = n_cases + n_controls
-    share, upper = prevalence * n_cases / max(n, 1), _upper_shares(n)
+    share, totals = prevalence * n_cases / max(n, 1), np.empty(n + 1)
+    others, responders = math.log1p(-prevalence), math.log(prevalence) - shift**2 / 2
+    z, guess, totals[0] = shift + 9, shift, 0.0
+    for rank in range(n):
+        z, density = _quantile((rank + 0.5) / n, share, shift, guess, z)
+        guess, own = z - min(1 / (n * density), 1.0), responders + shift * z
+        score = max(others, own) + math.log1p(math.exp(-abs(others - own)))
+        totals[rank + 1] = totals[rank] + score
+    return totals
 
-    def above(z: Floats) -> Floats:
-        return (1 - share) * ndtr(-z) + share * ndtr(shift - z)
 
-    grid = np.linspace(shift + 6, -6, 400)
-    z = np.interp(upper, above(grid), grid)
-    for _ in range(2):  # Newton's method; the floor guards the gap between far modes
-        density = (1 - share) * np.exp(-(z**2) / 2) + share * np.exp(
-            -((z - shift) ** 2) / 2
-        )
-        z += (above(z) - upper) * np.sqrt(2 * np.pi) / np.maximum(density, 1e-6)
-    with np.errstate(divide="ignore"):
-        others = np.log1p(-prevalence)
-    responders = np.log(prevalence) + shift * z - shift**2 / 2
-    return _running_total(np.logaddexp(others, responders))
+@kernel
+def _quantile(
+    upper: float, share: float, shift: float, z: float, high: float
+) -> tuple[float, float]:
+    """Improve `z` until a share `upper` of the mixture is above it; add the density."""
+    low, density = -9.0, 1.0
+    for _ in range(100):
+        excess = (1 - share) * normal_tail(z) + share * normal_tail(z - shift) - upper
+        first = (1 - share) * math.exp(-(z**2) / 2) / math.sqrt(2 * math.pi)
+        second = share * math.exp(-((z - shift) ** 2) / 2) / math.sqrt(2 * math.pi)
+        density = first + second
+        step = excess / density
+        if abs(step) < 0.02:  # Halley's correction to Newton's step
+            step /= 1 - step * (z - shift * second / density) / 2
+        if abs(step) < 1e-4:
+            return z + step, density
+        low, high = (z, high) if excess > 0 else (low, z)
+        z = z + step if low < z + step < high else (low + high) / 2
+    return z, density
 
 
 _cached_tail_scores = lru_cache(maxsize=4096)(_tail_scores)
@@ -73,4 +87,4 @@ class TailScores:
         """Return the running totals for these group sizes."""
         is_short = n_cases + n_controls <= _LONGEST_CACHED
         scores = _cached_tail_scores if is_short else _recent_tail_scores
-        return scores(n_cases, n_controls, self.prevalence, self.shift)
+        return scores(n_cases, n_controls, float(self.prevalence), float(self.shift))

@@ -130,6 +130,10 @@ class PartialAUC(RankStatistic):
         mean, sd = _count_above(self.top / 2, n1, n0)
         return mean * self.top * n0, 0.7 * sd * self.top * n0
 
+    def grid_step(self, n1: Any, n0: Any) -> Any:
+        steps = np.floor(self.null_scale(n1, n0)[1] / 128)
+        return np.where((np.maximum(n1, n0) > 500) & (steps > 1), steps, 0.0)
+
 
 @dataclass(frozen=True)
 class KolmogorovSmirnov(RankStatistic):

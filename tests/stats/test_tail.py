@@ -12,6 +12,7 @@ from scipy.optimize import brentq
 from scipy.stats import norm
 
 from skbiomarker.stats import adaptive_test, auc_test, tail_test
+from skbiomarker.stats._rank_scores import TailScores
 
 from .reference import exact_area_tails, tilted_relabellings
 from .test_rank_pvalues import SHAPES, assert_accurate
@@ -116,3 +117,10 @@ def test_large_pvalues_hold_when_the_scores_form_two_clusters(n, n1, marker):
     margin = 3.5 * np.sqrt(claimed * (1 - claimed) / count)
     assert (share <= claimed / 0.9 + margin).all()
     assert (share >= claimed / 1.4 - margin).all()
+
+
+@pytest.mark.parametrize("marker", [(0.2, 2.5), (0.03, 6), (0.9, 0.1), (1, 3)])
+@pytest.mark.parametrize(("n", "n1"), [(4, 2), (37, 30), (150, 21)])
+def test_scores_against_root_finding(n, n1, marker):
+    scores = np.diff(TailScores(*marker)(n1, n - n1))[::-1]
+    assert_allclose(scores, tail_scores(n, n1, *marker), rtol=0, atol=1e-9)

@@ -13,9 +13,9 @@ from ._pauc_mixture import mixture_tails
 from ._pauc_walk import last_strip, walk_tails
 
 _RECURRENCE, _WALK, _MIXTURE = range(3)
-# Limits on the steps of the two exact methods; the first admits 500 per group.
-_UNTIED_STEPS = 500**3
-_WALK_STEPS = 2e6
+# Limits on the steps of the two exact methods. From 500 samples on the mixture is good
+# enough to take over as soon as it is the faster one.
+_UNTIED_STEPS, _WALK_STEPS, _LARGE_WALK_STEPS = 2e6, 2e6, 5e4
 # With so few controls in reach no series holds, and the mixture is the slower one.
 _FEW_STRIPS, _NARROW_WALK_STEPS = 12, 2e8
 _BITS = 60
@@ -87,7 +87,8 @@ def _choose_methods(
         height = min(n1, max((2 * strips + 40) * n1 / n0, 2 * above))
         is_affordable = strips * height**2 <= _UNTIED_STEPS or max(n1, n0) <= 500
         depth = 2 * (strips * (n1 + n0) / n0 + above) * (n_blocks[j] + 1) / (passed + 1)
-        budget = _NARROW_WALK_STEPS if strips <= _FEW_STRIPS else _WALK_STEPS
+        budget = _WALK_STEPS if n1 + n0 < 500 else _LARGE_WALK_STEPS
+        budget = _NARROW_WALK_STEPS if strips <= _FEW_STRIPS else budget
         if passed == n_blocks[j] and is_affordable:
             methods[i] = _RECURRENCE
         elif strips * (targets[i] + 1) * depth <= budget or n1 + n0 <= EXACT_UP_TO:
