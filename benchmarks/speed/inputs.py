@@ -17,6 +17,7 @@ def run() -> Iterator[Timing]:
     X, wide = rng.normal(size=(200, 5000)), rng.normal(size=(200, 50_000))
     missing = rng.random(X.shape) < rng.uniform(0, 0.4, X.shape[1])
     names = [f"gene{j}" for j in range(X.shape[1])]
+    apart = pd.DataFrame(dict(zip(names, X.T.copy(), strict=True)), copy=False)
     inputs = {
         "10x the features": (wide, 13),
         "10x the samples": (rng.normal(size=(2000, 5000)), 20),
@@ -27,6 +28,7 @@ def run() -> Iterator[Timing]:
         "float32": (X.astype(np.float32), 1.5),
         "F order": (np.asfortranarray(X), 1.5),
         "pandas": (pd.DataFrame(X, columns=names), 1.5),
+        "pandas, a column at a time as from read_csv": (apart, 1.5),
         "polars": (pl.DataFrame(X, schema=names), 1.5),
     }
     y = rng.permutation(2000) % 2

@@ -1,5 +1,6 @@
 """Spread a matrix's columns over threads."""
 
+import math
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from numbers import Integral
@@ -31,7 +32,10 @@ def map_column_ranges(
     n_rows, n_columns = shape
     memory = min(6 * 2**20, max(3 * 2**20, n_rows * n_columns * 3 // 2))
     cells = cells or memory // cell_bytes
-    width = max(16, cells // n_rows // 32 * 32)
+    count = math.ceil(n_columns / max(16, cells // n_rows // 32 * 32))
+    count += count % 2 if count > 2 else 0  # equal ranges, that two threads can share
+    width = math.ceil(n_columns / max(count, 1))
+    width = math.ceil(width / 32) * 32 if width > 16 else 16
     starts = range(0, n_columns, width)
     stops = [min(start + width, n_columns) for start in starts]
     n_threads = 1 if n_jobs is None or len(starts) == 1 else effective_n_jobs(n_jobs)

@@ -49,11 +49,6 @@ class Block:
         self._values: Floats | None = None
 
     @property
-    def features(self) -> slice:
-        """The block's place among all features."""
-        return slice(self.start, self.start + self.size)
-
-    @property
     def values(self) -> Floats:
         """The features as rows. They may be edited, and `cells` follows."""
         if self._values is None:

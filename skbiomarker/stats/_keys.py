@@ -6,6 +6,7 @@ show any are checked against their true values.
 """
 
 import numpy as np
+from numba.extending import is_jitted
 from numpy.typing import NDArray
 
 from .._jit import kernel
@@ -15,7 +16,7 @@ from ._network import LANES, empty_tiles, network, sort_lanes
 
 Int32s = NDArray[np.int32]
 MISSING = 2**31 - 1
-_LONGEST_IN_LANES = 4096
+_LONGEST_IN_LANES = 4096 if is_jitted(sort_lanes) else 0  # as with NUMBA_DISABLE_JIT
 _SCRAMBLE = np.uint32(0x9E3779B1)
 
 

@@ -81,7 +81,7 @@ def _add_four_samples(
         at, origin = np.uint64(j), origins[j]
         a, b = flat[rows[0] + at], flat[rows[1] + at]
         c, d = flat[rows[2] + at], flat[rows[3] + at]
-        counts[j] += (a == a) + (b == b) + (c == c) + (d == d)
+        counts[j] += int(a == a) + int(b == b) + int(c == c) + int(d == d)
         p, q = _from(origin, a), _from(origin, b)
         r, s = _from(origin, c), _from(origin, d)
         totals[j] += (p + q) + (r + s)

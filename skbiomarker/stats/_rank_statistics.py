@@ -12,14 +12,14 @@ from numpy.typing import NDArray
 from .._typing import Floats
 from ._null._hypergeometric import log_factorials
 from ._null._ks import hidden_lead, ks_tails, largest_lead
-from ._null._linear import (
-    linear_tails,
+from ._null._linear import linear_tails
+from ._null._pauc import controls_in_reach, partial_areas, pauc_tails
+from ._null._score_sums import (
     outranked_pairs,
     rank_variance_lost,
     score_sums,
     score_variance_lost,
 )
-from ._null._pauc import controls_in_reach, partial_areas, pauc_tails
 from ._null._sensitivity import cases_above_cutoff, sensitivity_tails
 from ._rank_scores import wilcoxon_scores
 from ._ranking import EXACT_UP_TO, Ranking, Ties

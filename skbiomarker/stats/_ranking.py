@@ -57,7 +57,7 @@ def pattern_keys(
         for b in range(1, n_blocks[j] + 1):
             if ends[j, b] - ends[j, b - 1] > 1:
                 key *= np.uint64(0x9E3779B97F4A7C15)
-                key ^= (key >> np.uint64(29)) + np.uint64(b << 32 | ends[j, b])
+                key ^= (key >> np.uint64(29)) + np.uint64(b << 32 | int(ends[j, b]))
         keys[j] = key
     return keys
 

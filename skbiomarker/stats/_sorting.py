@@ -53,7 +53,7 @@ def _scan(
 ) -> bool:
     """Fill `ends`, `n_blocks`, `cases` and `is_tied`; tell whether any is tied."""
     keys, lanes, any_tied = tiles.reshape(-1), tiles.shape[2], False
-    stride = np.uint64(-sign * lanes)
+    stride = np.uint64(np.int64(-sign * lanes))
     for j in features:
         n, zeros = n_cases[j] + n_controls[j], extra_zeros[j, 0] + extra_zeros[j, 1]
         lane, row = j & lanes - 1, (sign > 0) * (n - zeros - 1)

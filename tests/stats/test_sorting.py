@@ -1,8 +1,13 @@
 """The sorting network and the keys, against NumPy's sort of the true values."""
 
+import os
+import subprocess
+import sys
+from pathlib import Path
+
 import numpy as np
 import pytest
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
 from skbiomarker.stats import pauc_test, sensitivity_test
@@ -10,7 +15,7 @@ from skbiomarker.stats._block import Block
 from skbiomarker.stats._network import LANES, empty_tiles, network, sort_lanes
 from skbiomarker.stats._sorting import SortedBlock
 
-from .reference import SHAPES, assert_same_scores
+from .reference import SHAPES, TESTS, assert_same_scores
 
 
 def test_the_network_sorts_every_length():
@@ -65,3 +70,20 @@ def test_a_short_ranking_ends_alike_in_sparse_and_dense_input(test, alternative)
     X += np.outer(y, rng.choice([0, 0, 1, -1, 3], X.shape[1]))
     packed = test(sparse.csc_array(X), y, alternative=alternative)
     assert_same_scores(test(X, y, alternative=alternative), packed)
+
+
+def some_scores():
+    X = np.random.default_rng(0).normal(size=(40, 20)).round(1)
+    return [test(X, np.arange(40) % 2) for test in TESTS.values()]
+
+
+def test_the_kernels_give_the_same_results_uncompiled(tmp_path):
+    path = tmp_path / "scores.npy"
+    script = f"from {__name__} import *; np.save(sys.argv[1], some_scores())"
+    subprocess.run(
+        [sys.executable, "-c", script, path],
+        env=os.environ | {"NUMBA_DISABLE_JIT": "1"},
+        cwd=Path(__file__).parents[2],
+        check=True,
+    )
+    assert_allclose(np.load(path), some_scores(), rtol=1e-9)

@@ -41,7 +41,7 @@ def hidden_lead(ends: NDArray, n_blocks: NDArray, rows: NDArray) -> NDArray[np.f
         for b in range(n_blocks[j]):
             start, stop = float(row[b]), float(row[b + 1])
             # A large lead is likeliest halfway.
-            weight = max(1.0, 2.5 - 3 * abs((start + stop) / n - 1))
+            weight = max(1.0, 2.5 - abs(start + stop - n) * (3 / n))
             total += weight * (stop - start) * (math.sqrt(stop - start) - 1)
         hidden[i] = total / (n * math.sqrt(n))
     return hidden

@@ -155,7 +155,7 @@ def saddlepoint_tail(
 
 
 @summing_kernel
-def _alignment(score: Floats, weight: Floats, frequency: float) -> float:
+def alignment(score: Floats, weight: Floats, frequency: float) -> float:
     """Return |sum(weight * exp(2 pi i frequency score))|, to about 0.1%."""
     real = imaginary = 0.0
     for b in range(len(score)):
@@ -198,7 +198,7 @@ def lumpiness(
         for b in range(len(weight)):
             centre += weight[b] * (score[b] - score[heaviest])
         frequency = rest / abs(centre)
-        amplitude = (_alignment(score, weight, frequency) / freedom) ** freedom
+        amplitude = (alignment(score, weight, frequency) / freedom) ** freedom
         if 4 * unit < frequency < min(highest, amplitude * hazard / (2 * tolerance)):
             return tolerance
     # Off a lattice, many small blocks line up early or never. One large block beside
@@ -212,7 +212,7 @@ def lumpiness(
     harmless = update = 0.0
     while frequency < (highest if error > 0.1 * tolerance else min(highest, early)):
         # This distance from full alignment changes by at most 1 per unit.
-        lost = max(0.0, freedom - _alignment(score, weight, frequency))
+        lost = max(0.0, freedom - alignment(score, weight, frequency))
         distance = math.sqrt(2 * lost)
         if frequency > update:  # it only shrinks, so an old value is safe
             share = min(1.0, tolerance * frequency / hazard) ** (1 / freedom)

@@ -12,15 +12,15 @@ from numpy.typing import NDArray
 
 from ..._jit import kernel
 from ..._typing import Floats
-from ._conditioning import power_sums
-from ._linear import _mean_score
+from ._pieces import power_sums
 from ._saddlepoint import (
-    _alignment,
+    alignment,
     edgeworth_tail,
     is_nearly_normal,
     normal_tail,
     standard_moments,
 )
+from ._score_sums import mean_score
 
 _LUMPS = 0.08  # the largest relative error accepted from clustered sums
 
@@ -56,7 +56,7 @@ def block_scores(
     for i in range(len(ends)):
         for b in range(n_blocks[i]):
             start, stop = offsets[i] + ends[i, b], offsets[i] + ends[i, b + 1]
-            scores[i, b] = _mean_score(cumulative, start, stop, lattice)
+            scores[i, b] = mean_score(cumulative, start, stop, lattice)
     return scores
 
 
@@ -213,7 +213,7 @@ def _lumps(
         decay = freedom
         for s in range(len(strata) - 1):
             start, stop = strata[s, 0], strata[s + 1, 0]
-            decay -= _alignment(score[start:stop], weight[start:stop], frequency)
+            decay -= alignment(score[start:stop], weight[start:stop], frequency)
         decay = max(decay, 0.0)
         lowest = min(lowest, math.exp(-decay))
         error = max(error, (math.exp(-decay) - lowest) * hazard / (2 * frequency))
