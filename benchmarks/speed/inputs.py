@@ -31,13 +31,15 @@ def run() -> Iterator[Timing]:
         "pandas, a column at a time as from read_csv": (apart, 1.5),
         "polars": (pl.DataFrame(X, schema=names), 1.5),
     }
-    y = rng.permutation(2000) % 2
+    y, large = rng.permutation(2000) % 2, rng.normal(size=(1000, 50_000))
     for name in TARGETS:
         selector = METHODS[name]()
         clean = fit_time(selector, X, y[:200])
         for kind, (values, limit) in inputs.items():
             seconds = fit_time(selector, values, y[: len(values)], 0.15)
             yield Timing(f"{name}: {kind}", seconds, "clean", clean, limit)
-        one = fit_time(selector, wide, y[:200])
-        two = fit_time(METHODS[name](n_jobs=2), wide, y[:200])
-        yield Timing(f"{name}: n_jobs=2, 200 x 50,000", two, "one thread", one, 1 / 1.6)
+        for values in wide, large:
+            one = fit_time(selector, values, y[: len(values)])
+            two = fit_time(METHODS[name](n_jobs=2), values, y[: len(values)])
+            label = f"{name}: n_jobs=2, {len(values):,} x 50,000"
+            yield Timing(label, two, "one thread", one, 1 / 1.6)

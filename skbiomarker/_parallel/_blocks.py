@@ -23,6 +23,7 @@ def map_column_ranges(
 
     By default `work`, which needs `cell_bytes` for each value, gets 3 to 6 MB: smaller
     ranges spend their time in Python, and larger ones leave the cache.
+
     The ranges do not depend on `n_jobs`, so neither does the result. `n_jobs` means
     what it does in joblib, but the pool is a plain one: joblib polls for results
     every 10 ms, which is longer than a whole fit.
@@ -32,9 +33,9 @@ def map_column_ranges(
     n_rows, n_columns = shape
     memory = min(6 * 2**20, max(3 * 2**20, n_rows * n_columns * 3 // 2))
     cells = cells or memory // cell_bytes
-    count = math.ceil(n_columns / max(16, cells // n_rows // 32 * 32))
-    count += count % 2 if count > 2 else 0  # equal ranges, that two threads can share
-    width = math.ceil(n_columns / max(count, 1))
+    # An even number of equal ranges, which two threads can share, in whole vectors.
+    count = n_rows * n_columns / cells
+    width = n_columns / (2 * round(count / 2) if count > 1 else 1)
     width = math.ceil(width / 32) * 32 if width > 16 else 16
     starts = range(0, n_columns, width)
     stops = [min(start + width, n_columns) for start in starts]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from .._parallel import map_column_ranges
 from .._typing import Floats
 from ._block import Block, dense_block
 from ._moments import block_moments
@@ -55,7 +56,7 @@ def screen_ranks(study: Study, statistics: Sequence[RankStatistic]) -> RankResul
     """Run several tests on one ranking."""
     work = partial(rank_one_block, study, statistics)
     fields = study.map_blocks(work, cell_bytes=24 if study.is_adjusted else 12)
-    return finish_untied(statistics, RankResults(*fields))
+    return finish_untied(statistics, RankResults(*fields), study.n_jobs)
 
 
 def rank_one_block(
@@ -118,19 +119,24 @@ def _tied_tails(
 
 
 def finish_untied(
-    statistics: Sequence[RankStatistic], results: RankResults
+    statistics: Sequence[RankStatistic], results: RankResults, n_jobs: int | None
 ) -> RankResults:
     """Fill in the p-values that depend only on the group sizes."""
     counts, _, raw, pvalue = results
     if not counts.all():
         raw[..., ~counts.all(axis=0)] = np.nan
-    is_open = np.isnan(pvalue) > np.isnan(raw)
-    for which, side in np.ndindex(pvalue.shape[:2]):
-        (features,) = is_open[which, side].nonzero()
-        for at in range(0, len(features), _QUERIES_AT_ONCE):
-            part = features[at : at + _QUERIES_AT_ONCE]
-            n1, n0 = counts.take(part, axis=1)
-            tails = untied_tails(statistics[which], n1, n0, raw[which, side][part])
-            pvalue[which, side][part] = tails
-    np.minimum(pvalue, 1, out=pvalue)
+
+    def fill(start: int, stop: int) -> None:
+        for which, side in np.ndindex(pvalue.shape[:2]):
+            values, tails = (
+                raw[which, side, start:stop],
+                pvalue[which, side, start:stop],
+            )
+            if (at := (np.isnan(tails) > np.isnan(values)).nonzero()[0]).size:
+                n1, n0 = counts[:, start:stop].take(at, axis=1)
+                tails[at] = untied_tails(statistics[which], n1, n0, values[at])
+            np.minimum(tails, 1, out=tails)
+
+    shape = 1, counts.shape[1]
+    map_column_ranges(fill, shape, n_jobs=n_jobs, cells=_QUERIES_AT_ONCE)
     return results

@@ -114,9 +114,8 @@ def weighted_screen(
 
     arrays = study.map_blocks(work, dense=adjust is not None)
     counts, effect, raw, pvalue = arrays[:4]
-    pvalue = finish_untied(
-        tests, RankResults(counts, effect, raw[:2], pvalue[:2])
-    ).pvalue
+    results = RankResults(counts, effect, raw[:2], pvalue[:2])
+    pvalue = finish_untied(tests, results, study.n_jobs).pvalue
     profiles = Profiles(*arrays[4:])
     weight = np.full_like(pvalue, 0.5)
     tested = ~np.isnan(pvalue[0, 0])
