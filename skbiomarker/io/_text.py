@@ -1,17 +1,20 @@
 """From a text file to rows of cells."""
 
+import bz2
 import csv
-import fileinput
+import gzip
 import re
 import zlib
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 from ftfy import guess_bytes
 
 from ._log import Log
 from ._rows import MAX_TEXT_BYTES, SEPARATOR, Rows, check_size
 
+_OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open}
 _QUOTED = re.compile(r'"[^"]*"')
 
 
@@ -25,7 +28,7 @@ def read_text(path: Path, encoding: str | None, log: Log) -> Rows:
 def _read_bytes(path: Path) -> bytes:
     check_size(path.name, path.stat().st_size, MAX_TEXT_BYTES, "bytes")
     try:
-        with fileinput.hook_compressed(path, "rb") as file:
+        with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as file:
             data = b"".join(file.readlines(MAX_TEXT_BYTES + 1))
     except (EOFError, OSError, zlib.error) as error:
         if getattr(error, "errno", None):
