@@ -5,6 +5,7 @@ from ._labels import check_labels, check_same_rows, resolve_pos_label
 from ._matrix import Matrix, check_matrix
 from ._parameters import (
     RandomState,
+    check_alternative,
     check_count,
     check_number,
     check_option,
@@ -16,6 +17,7 @@ from ._warn import warn
 __all__ = [
     "Matrix",
     "RandomState",
+    "check_alternative",
     "check_count",
     "check_covariates",
     "check_labels",

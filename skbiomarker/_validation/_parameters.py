@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 Option = TypeVar("Option")
 RandomState = int | np.random.Generator | np.random.RandomState | None
+_SIGNS = {"greater": (1,), "less": (-1,), "two-sided": (1, -1)}
 
 
 def check_option(name: str, value: Option, options: Collection[object]) -> Option:
@@ -19,6 +20,11 @@ def check_option(name: str, value: Option, options: Collection[object]) -> Optio
         choices = ", ".join(map(repr, options))
         raise ValueError(f"{name} must be one of {choices}; got {value!r}.")
     return value
+
+
+def check_alternative(alternative: str) -> tuple[int, ...]:
+    """Return the signs to look for: 1 for higher values in cases, -1 for lower ones."""
+    return _SIGNS[check_option("alternative", alternative, _SIGNS)]
 
 
 def check_number(

@@ -12,6 +12,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from .._validation import Matrix, check_count, check_number, check_option, warn
+from .._validation._features import default_names
 from ..exceptions import EmptySelectionWarning
 from ..stats import adjust_pvalues
 from ..stats._fdr import CORRECTIONS
@@ -181,7 +182,7 @@ class BaseSelector(SelectorMixin, BaseEstimator):
         }
         names = self._names()
         if names is None:
-            names = [f"x{j}" for j in range(self.n_features_in_)]
+            names = default_names(self.n_features_in_)
         table = pd.DataFrame(
             {
                 "statistic": self.scores_,

@@ -41,7 +41,7 @@ def read_workbook(
         sheets, key=lambda s: (s.name != taken, s.name in labelled, s.height * s.width)
     )
     cells = sheet.to_python(skip_empty_area=False) if sheet.height else []
-    if path.suffix.lower() != ".ods":
+    if merged:
         _fill_merged(cells, sheet.merged_cell_ranges or [])
     lines = [
         SEPARATOR.join(map(_spell, row)).replace("\n", " ").replace("\r", "")

@@ -14,18 +14,17 @@ from .._parallel import spawn_seeds
 from .._typing import Floats
 from .._validation import (
     RandomState,
+    check_alternative,
     check_count,
     check_labels,
     check_matrix,
     check_number,
-    check_option,
     check_same_rows,
     make_rng,
     warn,
 )
 from ..exceptions import DataWarning
 from ..preprocessing import LogTransformer
-from ..subgroups._responders import SIGNS
 from ._pilot_effects import Evidence
 from ._pilot_noise import PilotNoise
 from ._power_curve import by_selector
@@ -130,13 +129,13 @@ def pilot_power(
     check_count("n_repeats", n_repeats)
     if alternative is None:
         alternative = declared_alternative(*named.values(), default="two-sided")
-    signs = SIGNS[check_option("alternative", alternative, SIGNS)]
+    signs = check_alternative(alternative)
     is_case, _ = check_labels(y, declared_pos_label(pos_label, *named.values()))
     check_same_rows(X=X, y=y)
     values = _testable_columns(X, is_case)
     # A pilot shows too little of a long upper tail, but enough of its logarithm.
-    is_skewed = PilotNoise.fit(values, is_case, make_rng(0)).is_skewed
-    if is_logged := is_skewed and bool(np.nanmin(values) >= 0):
+    has_logs = bool(np.nanmin(values) >= 0)
+    if is_logged := has_logs and PilotNoise.fit(values, is_case, make_rng(0)).is_skewed:
         values = np.asarray(LogTransformer().fit_transform(values))
     rng = make_rng(random_state)
     evidence = {sign: Evidence(sign * values, is_case, rng) for sign in signs}

@@ -36,10 +36,7 @@ def _check_support(support: ArrayLike, X: Any) -> Mask:
     positions = check_features("support", support, matrix)
     n_features = matrix.shape[1]
     if isinstance(support, Sized) and len(support) not in (len(positions), n_features):
-        raise ValueError(
-            f"support repeats a feature, or is a mask of {len(support)} features where "
-            f"X has {n_features}."
-        )
+        raise ValueError("support repeats a feature.")
     return np.isin(np.arange(n_features), positions)
 
 

@@ -13,11 +13,10 @@ from numpy.typing import ArrayLike
 from .. import __version__
 from .._docstrings import shared_docs
 from .._estimators import declared_pos_label
-from .._validation import warn
+from .._validation import check_alternative, warn
 from ..subgroups import Responders
 from ..subgroups._cutoffs import take_columns
 from ..subgroups._panel import PanelRule
-from ..subgroups._responders import SIGNS
 from . import _quality as quality
 from ._confounding import broadest, check_annotations, examine_annotations
 from ._data import ScreenData, check_data
@@ -154,7 +153,9 @@ def _responders(
     top = hits.head(_CLUSTERED_HITS)
     alternative = getattr(next(iter(selectors.values())), "alternative", "two-sided")
     sides = np.where(top["direction"] == "lower", -1, 1)
-    rule = PanelRule(SPECIFICITY, SIGNS[alternative], n_permutations=_SHUFFLES)
+    rule = PanelRule(
+        SPECIFICITY, check_alternative(alternative), n_permutations=_SHUFFLES
+    )
     return rule.apply(data.net, data.is_case, data.strata, top.index.to_numpy(), sides)
 
 

@@ -117,7 +117,7 @@ def _gather(
     flat: NDArray, offsets: NDArray, step: int, features: NDArray, out: Floats
 ) -> None:
     n_samples, done = len(offsets), 0
-    if step == 1:  # read along the samples, which are contiguous
+    if step == 1:  # neighbouring features are contiguous, so read across them
         done = n_samples - n_samples % 4
         for i in range(0, done, 4):
             a, b, c, d = offsets[i], offsets[i + 1], offsets[i + 2], offsets[i + 3]

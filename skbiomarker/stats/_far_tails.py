@@ -8,16 +8,19 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtr, ndtri
 
-from .._typing import Floats
+from .._typing import Floats, Positions
 from ._null._hypergeometric import log_factorials
 from ._rank_statistics import RankStatistic
-from ._stratum_sums import Layer, Rows, stratum_weights
+from ._stratum_sums import Layer, stratum_weights
 
 SMALLEST_WITH_FAR_TAIL = 36  # fewer samples have under 1e10 relabellings
 
 
 def combined_tails(
-    statistic: RankStatistic, layers: list[Layer], raw: list[Floats], features: Rows
+    statistic: RankStatistic,
+    layers: list[Layer],
+    raw: list[Floats],
+    features: Positions,
 ) -> tuple[Floats, Floats]:
     """Return the combined p-value, and the smallest of any one stratum."""
     total, variance = np.zeros((2, len(features)))
@@ -45,7 +48,7 @@ def combined_tails(
     return ndtr(-total / np.sqrt(variance + 1e-100)), least
 
 
-def one_relabelling(layers: list[Layer], features: Rows) -> Floats:
+def one_relabelling(layers: list[Layer], features: Positions) -> Floats:
     """Return the chance of a single relabelling, which no p-value is below."""
     log_chance = np.zeros(len(features))
     for layer in layers:

@@ -1,7 +1,7 @@
 """Sort many short features at once, one to each lane of a vector.
 
 A sorting network makes the same comparisons whatever the values, so one instruction
-serves eight features. Up to a few thousand samples that takes a third of the time of
+serves eight features. Up to a few thousand samples that takes under half the time of
 NumPy's sort. The network is Batcher's (1968) bitonic sort, three stages at a time.
 """
 

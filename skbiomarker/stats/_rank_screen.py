@@ -71,10 +71,11 @@ def rank_one_block(
     fit = fit_label(study, block.values)
     tests = np.empty((2, len(statistics), len(study.signs), len(effect)))
     for rows, values, strata in comparisons(study, block.values, fit):
+        own = counts.take(rows, axis=1)
         if strata.any():
-            tests[..., rows] = stratified_tests(study, statistics, values, strata)
+            tests[..., rows] = stratified_tests(study, statistics, values, strata, own)
         else:
-            part, own = dense_block(values, block.split), counts.take(rows, axis=1)
+            part = dense_block(values, block.split)
             tests[..., rows] = _pooled_tests(study, statistics, part, own)
     tests[..., np.isnan(fit.effect)] = np.nan
     return RankResults(counts, fit.effect, *tests)
@@ -91,7 +92,7 @@ def _pooled_tests(
         (tied,) = ranking.is_tied.nonzero()
         for which, statistic in enumerate(statistics):
             raw[which, side] = observed = statistic.observe(ranking)
-            if tied.size:
+            if tied.size and statistic.has_pvalue:
                 tails = _tied_tails(statistic, ranking.ties, tied, observed[tied])
                 pvalue[which, side, tied] = tails
     return tests

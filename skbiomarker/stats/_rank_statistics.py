@@ -51,6 +51,8 @@ class RankStatistic(ABC):
     exact_up_to: int = EXACT_UP_TO
     #: Whether strata are combined by a plain sum, and not by a weighted mean.
     is_additive: ClassVar[bool] = False
+    #: Whether a screen computes the p-value, and not only the raw value.
+    has_pvalue: ClassVar[bool] = True
 
     @abstractmethod
     def observe(self, ranking: Ranking) -> Floats:

@@ -20,24 +20,26 @@ from ._study import Study
 
 
 def stratified_tests(
-    study: Study, statistics: Sequence[RankStatistic], values: Floats, strata: NDArray
+    study: Study,
+    statistics: Sequence[RankStatistic],
+    values: Floats,
+    strata: NDArray,
+    counts: NDArray,
 ) -> Floats:
     """Return raw values and p-values, with the axes (2, statistic, sign, feature)."""
     tests = np.full((2, len(statistics), len(study.signs), len(values)), np.nan)
     blocks = list(_sorted_strata(values, strata, study.n_cases))
     if not blocks:
         return tests
-    totals = np.array([[study.n_cases], [study.n_controls]])
-    if np.isnan(values.min()):
-        totals = np.add.reduceat(~np.isnan(values), [0, study.n_cases], axis=1).T
     for side, sign in enumerate(study.signs):
         layers = [Layer(block.rank(sign), *sizes) for block, *sizes in blocks]
         for which, statistic in enumerate(s.for_strata() for s in statistics):
             raw = [statistic.observe(layer.ranking) for layer in layers]
             value, observed = _weighted_sums(statistic, layers, raw)
-            pvalue = stratified_tails(statistic, layers, raw, observed)
-            pvalue[np.isnan(value)] = np.nan
-            tests[:, which, side] = value * statistic.unit(*totals), pvalue
+            tests[0, which, side] = value * statistic.unit(*counts)
+            if statistic.has_pvalue:
+                pvalue = stratified_tails(statistic, layers, raw, observed)
+                tests[1, which, side] = np.where(np.isnan(value), np.nan, pvalue)
     return tests
 
 

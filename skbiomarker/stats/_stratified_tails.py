@@ -5,13 +5,14 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from .._typing import Floats
+from .._typing import Floats, Positions
 from ._far_tails import SMALLEST_WITH_FAR_TAIL, combined_tails, one_relabelling
 from ._null._laws import EXACT, FINE, ROUGH, SHARED, Precision
-from ._null._stratified_saddlepoint import StratifiedScores, block_scores
+from ._null._score_sums import block_scores
+from ._null._stratified_saddlepoint import StratifiedScores
 from ._rank_statistics import AUC, KolmogorovSmirnov, RankStatistic, ScoreSum
 from ._ranking import EXACT_UP_TO
-from ._stratum_sums import Layer, Rows, own_tails, stratum_weights, untied_tails
+from ._stratum_sums import Layer, own_tails, stratum_weights, untied_tails
 
 
 def stratified_tails(
@@ -75,7 +76,7 @@ def _kinds(statistic: RankStatistic, layers: list[Layer]) -> tuple[NDArray, NDAr
 
 
 def _smooth_tails(
-    statistic: AUC | ScoreSum, layers: list[Layer], features: Rows
+    statistic: AUC | ScoreSum, layers: list[Layer], features: Positions
 ) -> Floats:
     n_strata = sum(len(layer.n_cases) for layer in layers)
     n_samples = sum(int(layer.sizes.sum()) for layer in layers)

@@ -15,11 +15,18 @@ from ._null._laws import (
     ragged,
 )
 from ._null._pauc import controls_in_reach
+from ._null._score_sums import block_scores
 from ._null._sensitivity import allowed_controls
-from ._null._stratified_saddlepoint import block_scores
 from ._null._stratum_leads import lead_laws
 from ._null._stratum_walk import AREA, CASES, SCORES, walk_laws
-from ._rank_statistics import AUC, PartialAUC, RankStatistic, ScoreSum, Sensitivity
+from ._rank_statistics import (
+    AUC,
+    KolmogorovSmirnov,
+    PartialAUC,
+    RankStatistic,
+    ScoreSum,
+    Sensitivity,
+)
 from ._ranking import Ties
 
 
@@ -33,7 +40,9 @@ def stratum_laws(statistic: RankStatistic, ties: Ties, precision: Precision) -> 
         return _score_sums(statistic, ties, np.diff(ends), precision)
     if isinstance(statistic, PartialAUC | Sensitivity):
         return _tops(statistic, ties, np.diff(ends), precision)
-    return lead_laws(ties, ends, precision)
+    if isinstance(statistic, KolmogorovSmirnov):
+        return lead_laws(ties, ends, precision)
+    raise NotImplementedError(f"{statistic} has no null distribution within strata.")
 
 
 def _tops(

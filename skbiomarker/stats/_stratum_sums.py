@@ -7,15 +7,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .._typing import Floats
+from .._typing import Floats, Positions
 from ._null._atoms import CHANCE, VALUE, VARIANCE
 from ._null._law_sums import LawSums, SharedSum
 from ._null._laws import Laws, Precision
 from ._rank_statistics import RankStatistic
 from ._ranking import Ranking, Ties, pattern_keys
 from ._stratum_laws import stratum_laws
-
-Rows = NDArray[np.intp]
 
 
 class Layer(NamedTuple):
@@ -37,7 +35,7 @@ class Layer(NamedTuple):
         """Sum one value per row over each feature's strata."""
         return np.add.reduceat(values, np.arange(0, len(values), len(self.n_cases)))
 
-    def rows_of(self, features: Rows) -> Rows:
+    def rows_of(self, features: Positions) -> Positions:
         """Return the rows of these features, with the axes (feature, stratum)."""
         return features[:, None] * len(self.n_cases) + np.arange(len(self.n_cases))
 
@@ -60,7 +58,7 @@ def stratum_weights(
 def own_tails(
     statistic: RankStatistic,
     layers: list[Layer],
-    features: Rows,
+    features: Positions,
     observed: Floats,
     precision: Precision,
 ) -> Floats:
@@ -100,7 +98,7 @@ def _untied_sum(statistic: RankStatistic, key: bytes, precision: Precision) -> L
     return SharedSum(_weighted_laws(statistic, ties, precision), members)
 
 
-def _patterns(ties: Ties, rows: Rows) -> tuple[Ties, Rows]:
+def _patterns(ties: Ties, rows: Positions) -> tuple[Ties, Positions]:
     """Return the distinct rows, in an order that no other feature can change."""
     own = Ties._make(field.take(rows, axis=0) for field in ties)
     pattern, keys = pd.factorize(pattern_keys(*own), sort=True)

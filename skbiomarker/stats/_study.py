@@ -12,16 +12,15 @@ from scipy import sparse
 from .._parallel import map_column_ranges
 from .._validation import (
     Matrix,
+    check_alternative,
     check_covariates,
     check_labels,
     check_matrix,
-    check_option,
     check_same_rows,
     check_strata,
 )
 from ._block import Block, sparse_block
 
-_SIGNS = {"greater": (1,), "less": (-1,), "two-sided": (1, -1)}
 _SPARSE_CELLS = 2**19
 
 
@@ -62,11 +61,9 @@ class Study:
         whole = self.matrix
         if len(features) == whole.shape[1]:
             return self
-        span = max(16, (self._cells_per_cut or 2**20) // whole.shape[0])
-        span, samples = (
-            whole.shape[1] if whole.is_view else span,
-            np.arange(whole.shape[0]),
-        )
+        samples, span = np.arange(whole.shape[0]), whole.shape[1]
+        if not whole.is_view:
+            span = max(16, (self._cells_per_cut or 2**20) // len(samples))
 
         def read(start: int, stop: int) -> Any:
             wanted = features[start:stop]
@@ -160,7 +157,7 @@ def check_study(
     n_jobs: int | None = None,
 ) -> Study:
     """Check the arguments of a score function."""
-    signs = _SIGNS[check_option("alternative", alternative, _SIGNS)]
+    signs = check_alternative(alternative)
     matrix = check_matrix(X)
     is_case, _ = check_labels(y, pos_label)
     check_same_rows(X=X, y=y, covariates=covariates, strata=strata)

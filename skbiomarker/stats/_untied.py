@@ -75,7 +75,7 @@ def _remembered(statistic: RankStatistic, n1: int, n0: int) -> _Nulls:
 
 @kernel
 def _look_up(known: Floats, thresholds: Floats) -> tuple[Floats, bool]:
-    """Bisect for all thresholds in step, which is five times as fast as NumPy's way."""
+    """Bisect for all thresholds in step, several times faster than NumPy's way."""
     at, span = np.zeros(len(thresholds), np.uint64), known.shape[1]
     while span > 1:
         half = np.uint64(span // 2)

@@ -13,7 +13,7 @@ from ._profiles import Profiles, describe
 from ._rank_scores import TailScores, normal_scores
 from ._rank_screen import RankResults, finish_untied, rank_one_block
 from ._rank_statistics import ScoreSum, Sensitivity
-from ._ranking import EXACT_UP_TO, Ties
+from ._ranking import EXACT_UP_TO
 from ._regression import residualize
 from ._study import Study
 from ._weights import FEWEST_FEATURES, Marker, learn_weights
@@ -23,10 +23,9 @@ Edit = Callable[[Block], None]
 
 @dataclass(frozen=True)
 class _CasesAbove(Sensitivity):
-    """Serves only to estimate the share of responders, so needs no p-value."""
+    """Serves only to estimate the share of responders."""
 
-    def tails(self, ties: Ties, rows: NDArray[np.intp], thresholds: Floats) -> Floats:
-        return np.ones(len(rows))
+    has_pvalue = False
 
 
 _CASES_ABOVE = _CasesAbove(top=0.15)

@@ -8,20 +8,18 @@ from .._docstrings import shared_docs
 from .._estimators import declared_alternative, declared_pos_label
 from .._validation import (
     RandomState,
+    check_alternative,
     check_count,
     check_covariates,
     check_labels,
     check_matrix,
     check_number,
-    check_option,
     check_same_rows,
     check_strata,
 )
 from .._validation._features import check_features
 from ._cutoffs import net_of
 from ._panel import PanelRule, Responders
-
-SIGNS = {"greater": (1,), "less": (-1,), "two-sided": (1, -1)}
 
 
 @shared_docs
@@ -87,7 +85,7 @@ def find_responders(
         alternative = declared_alternative(support, default="greater")
     if pos_label is None:
         pos_label = declared_pos_label(None, support)
-    signs = SIGNS[check_option("alternative", alternative, SIGNS)]
+    signs = check_alternative(alternative)
     matrix = check_matrix(X)
     is_case, _ = check_labels(y, pos_label)
     check_same_rows(X=X, y=y, covariates=covariates, strata=strata)

@@ -19,6 +19,23 @@ def mean_score(cumulative: Floats, start: int, stop: int, lattice: float) -> flo
     return np.rint(mean * (1 / lattice)) * lattice if lattice else mean
 
 
+@kernel
+def block_scores(
+    ends: NDArray,
+    n_blocks: NDArray,
+    cumulative: Floats,
+    offsets: NDArray,
+    lattice: float,
+) -> Floats:
+    """Return the score that the samples of each block share, padded with zeros."""
+    scores = np.zeros((len(ends), ends.shape[1] - 1))
+    for i in range(len(ends)):
+        for b in range(n_blocks[i]):
+            start, stop = offsets[i] + ends[i, b], offsets[i] + ends[i, b + 1]
+            scores[i, b] = mean_score(cumulative, start, stop, lattice)
+    return scores
+
+
 @summing_kernel
 def _untied_sum(cases: NDArray, cumulative: Floats, n: int) -> float:
     total = 0.0

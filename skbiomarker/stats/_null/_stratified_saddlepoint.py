@@ -20,7 +20,6 @@ from ._saddlepoint import (
     normal_tail,
     standard_moments,
 )
-from ._score_sums import mean_score
 
 _LUMPS = 0.08  # the largest relative error accepted from clustered sums
 
@@ -41,23 +40,6 @@ class StratifiedScores:
     def tails(self) -> Floats:
         """Return P(sum >= the observed one), or NaN if it cannot be trusted."""
         return _tails(self._blocks, self._strata, self._n_strata, self._totals)
-
-
-@kernel
-def block_scores(
-    ends: NDArray,
-    n_blocks: NDArray,
-    cumulative: Floats,
-    offsets: NDArray,
-    lattice: float,
-) -> Floats:
-    """Return the score that the samples of each block share, padded with zeros."""
-    scores = np.zeros((len(ends), ends.shape[1] - 1))
-    for i in range(len(ends)):
-        for b in range(n_blocks[i]):
-            start, stop = offsets[i] + ends[i, b], offsets[i] + ends[i, b + 1]
-            scores[i, b] = mean_score(cumulative, start, stop, lattice)
-    return scores
 
 
 @kernel
